@@ -20,6 +20,7 @@
 
   <modules>
     <module>ci</module>
+    <module>engine-core</module>
   </modules>
 
   <properties>

@@ -1,0 +1,104 @@
+package dev.hadron;
+
+import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.ops.Backward;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Records operators so that they can be differentiated. Both modes belong to the calling thread.
+ *
+ * {@snippet :
+ * x.attachGrad();
+ * try (var _ = Autograd.record()) {
+ *   x.mul(x).sum().backward();
+ * }
+ * x.grad(); // 2x
+ * }
+ *
+ * <p><i>Recording</i> decides whether calls go on the tape. <i>Training</i> decides how layers such
+ * as dropout behave.
+ */
+public final class Autograd {
+  /** Restores the modes that were in force before it. */
+  public static final class Mode implements AutoCloseable {
+    private final Thread thread = Thread.currentThread();
+    private final Runnable restore;
+    private boolean closed;
+
+    private Mode(boolean recording, boolean training) {
+      restore = Modes.current().enter(recording, training);
+    }
+
+    @Override
+    public void close() {
+      if (!thread.equals(Thread.currentThread())) {
+        throw new IllegalStateException(
+            "an autograd mode must be closed on the thread that opened it, " + thread);
+      }
+      if (!closed) {
+        closed = true;
+        restore.run();
+      }
+    }
+  }
+
+  private Autograd() {}
+
+  /** Starts recording, in training mode. */
+  public static Mode record() {
+    return record(true);
+  }
+
+  /** Starts recording, in training or predict mode. */
+  public static Mode record(boolean training) {
+    return new Mode(true, training);
+  }
+
+  /** Records {@code body}, in training mode, and returns its result. */
+  public static <T> T record(Supplier<T> body) {
+    return record(true, body);
+  }
+
+  /** Records {@code body}, in training or predict mode, and returns its result. */
+  public static <T> T record(boolean training, Supplier<T> body) {
+    try (var _ = record(training)) {
+      return body.get();
+    }
+  }
+
+  /** Stops recording and, as in MXNet, switches to predict mode. */
+  public static Mode pause() {
+    return new Mode(false, false);
+  }
+
+  /** Switches to training mode, and leaves recording as it is. */
+  public static Mode trainMode() {
+    return new Mode(isRecording(), true);
+  }
+
+  /** Switches to predict mode, and leaves recording as it is. */
+  public static Mode predictMode() {
+    return new Mode(isRecording(), false);
+  }
+
+  /** Returns whether this thread is recording. */
+  public static boolean isRecording() {
+    return Modes.current().isRecording();
+  }
+
+  /** Returns whether this thread is in training mode. */
+  public static boolean isTraining() {
+    return Modes.current().isTraining();
+  }
+
+  /**
+   * Stores the gradient of the sum of {@code heads[i] * headGrads[i]} in every attached array that
+   * the heads were computed from, and frees that part of the tape.
+   *
+   * @param headGrads one for each head, of its shape; or an empty list, for ones
+   */
+  public static void backward(List<NDArray> heads, List<NDArray> headGrads) {
+    Backward.toAll(List.copyOf(heads), List.copyOf(headGrads));
+  }
+}

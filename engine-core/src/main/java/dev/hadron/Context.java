@@ -1,0 +1,59 @@
+package dev.hadron;
+
+import org.jspecify.annotations.Nullable;
+
+/** Names a device: where an array is stored, and where operators on it run. */
+public final class Context {
+  private static final Context CPU = new Context(false, 0);
+
+  private final boolean gpu;
+  private final int index;
+
+  private Context(boolean gpu, int index) {
+    if (index < 0) {
+      throw new IllegalArgumentException("a device's index cannot be negative, but it is " + index);
+    }
+    this.gpu = gpu;
+    this.index = index;
+  }
+
+  /** Returns the default device, {@code cpu(0)}. */
+  public static Context cpu() {
+    return CPU;
+  }
+
+  /** Returns a CPU device. All of them share the cores; each has its own memory pool and budget. */
+  public static Context cpu(int index) {
+    return index == 0 ? CPU : new Context(false, index);
+  }
+
+  /** Returns a GPU's name. Using it needs a back end that provides the device. */
+  public static Context gpu(int index) {
+    return new Context(true, index);
+  }
+
+  /** Returns whether this is a GPU. */
+  public boolean isGpu() {
+    return gpu;
+  }
+
+  /** Returns the number of this device among those of its kind. */
+  public int index() {
+    return index;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Context context && gpu == context.gpu && index == context.index;
+  }
+
+  @Override
+  public int hashCode() {
+    return gpu ? ~index : index;
+  }
+
+  @Override
+  public String toString() {
+    return (gpu ? "gpu(" : "cpu(") + index + ")";
+  }
+}

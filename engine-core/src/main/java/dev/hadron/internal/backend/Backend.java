@@ -1,0 +1,30 @@
+package dev.hadron.internal.backend;
+
+import dev.hadron.Context;
+import java.util.Optional;
+
+/**
+ * An optional module that adds CPU fast paths or devices. Found by {@link java.util.ServiceLoader}.
+ */
+public interface Backend {
+  /** The name in {@code -Dhadron.backends}. */
+  String name();
+
+  /** Loads what it needs, and returns its product and version; or nothing if it cannot run here. */
+  Optional<String> describe();
+
+  /** Returns a fast path for the CPU, under {@link KernelProvider}'s rules. */
+  default Optional<Kernel> findCpuKernel(Signature request) {
+    return Optional.empty();
+  }
+
+  /** Lends the calling lane its native threads, so that two pools do not fight for the cores. */
+  default Optional<Team> lendTeam(int width) {
+    return Optional.empty();
+  }
+
+  /** Returns the device of this name, if it is this back end's. Called once for each. */
+  default Optional<Device> device(Context context) {
+    return Optional.empty();
+  }
+}

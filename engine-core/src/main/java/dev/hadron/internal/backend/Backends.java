@@ -1,0 +1,71 @@
+package dev.hadron.internal.backend;
+
+import dev.hadron.internal.base.Lazy;
+import dev.hadron.internal.base.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The back ends on the class path, and which of them are in use. */
+public final class Backends {
+  /** The portable kernels, which are always there. */
+  public static final String PORTABLE = "jvm";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Backends.class);
+  private static final Lazy<List<Backend>> FOUND = new Lazy<>(Backends::discover);
+  private static final Lazy<AtomicReference<List<Backend>>> ACTIVE =
+      new Lazy<>(
+          () ->
+              new AtomicReference<>(
+                  Settings.backends().map(Backends::named).orElseGet(Backends::found)));
+
+  private Backends() {}
+
+  public static List<Backend> found() {
+    return FOUND.get();
+  }
+
+  /** The back ends in use. Plans are cached under this list, so none outlives a switch. */
+  public static List<Backend> active() {
+    return ACTIVE.get().get();
+  }
+
+  /** Switches to these back ends, and returns those that were in use. */
+  public static List<Backend> activate(List<Backend> backends) {
+    return ACTIVE.get().getAndSet(List.copyOf(backends));
+  }
+
+  /** How many threads one CPU kernel may use. */
+  public static int laneWidth() {
+    return Settings.threads() / Settings.lanes();
+  }
+
+  public static List<Backend> named(Set<String> names) {
+    List<String> known =
+        Stream.concat(Stream.of(PORTABLE), found().stream().map(Backend::name)).toList();
+    if (!known.containsAll(names)) {
+      throw new IllegalArgumentException(
+          "the back ends on the class path are " + known + ", but " + names + " were asked for");
+    }
+    return found().stream().filter(backend -> names.contains(backend.name())).toList();
+  }
+
+  private static List<Backend> discover() {
+    var backends = new ArrayList<Backend>();
+    for (var provider :
+        ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).stream().toList()) {
+      try {
+        backends.add(provider.get());
+      } catch (ServiceConfigurationError | LinkageError error) {
+        LOG.warn("The back end {} cannot be used: {}", provider.type().getName(), error.toString());
+      }
+    }
+    return List.copyOf(backends);
+  }
+}

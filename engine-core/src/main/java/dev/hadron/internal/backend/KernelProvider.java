@@ -1,0 +1,13 @@
+package dev.hadron.internal.backend;
+
+import java.util.Optional;
+
+/** Offers kernels for the cases that it is good at. */
+@FunctionalInterface
+public interface KernelProvider {
+  /**
+   * Returns a kernel, or declines. The next provider is then asked, and at last the operator's
+   * definition is used. Unless it is a primitive, declining must not depend on the strides.
+   */
+  Optional<Kernel> find(Signature request);
+}

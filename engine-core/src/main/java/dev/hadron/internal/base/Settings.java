@@ -1,0 +1,83 @@
+package dev.hadron.internal.base;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The {@code hadron.*} system properties. Each is read when its subsystem starts. */
+public final class Settings {
+  private static final Pattern BYTES = Pattern.compile("(\\d{1,18})\\s*([kmgt]?)(?:i?b)?");
+
+  private Settings() {}
+
+  /** Whether each task finishes before its push returns. */
+  public static boolean naiveEngine() {
+    return choice("hadron.engine", "threaded", "naive");
+  }
+
+  /** Whether arrays and tasks remember where they were made. */
+  public static boolean callSites() {
+    return choice("hadron.debug", "false", "true");
+  }
+
+  /** How many threads the CPU kernels use in all. */
+  public static int threads() {
+    return count("hadron.threads", Runtime.getRuntime().availableProcessors());
+  }
+
+  /** How many CPU kernels run at once. */
+  public static int lanes() {
+    return Math.min(count("hadron.lanes", 1), threads());
+  }
+
+  /** The back ends that may be used, if the user has limited them. */
+  public static Optional<Set<String>> backends() {
+    return text("hadron.backends")
+        .map(names -> Set.copyOf(Arrays.asList(names.split("\\s*,\\s*", -1))));
+  }
+
+  /** Each device's budget in bytes, if the user has set one. */
+  public static Optional<Long> memoryBudget() {
+    return text("hadron.memory").map(value -> bytes("hadron.memory", value));
+  }
+
+  private static long bytes(String key, String value) {
+    var matcher = BYTES.matcher(value);
+    if (matcher.matches()) {
+      long number = Long.parseLong(matcher.group(1));
+      int shift = matcher.group(2).isEmpty() ? 0 : 10 * ("kmgt".indexOf(matcher.group(2)) + 1);
+      if (number > 0 && number <= Long.MAX_VALUE >> shift) {
+        return number << shift;
+      }
+    }
+    throw invalid(key, value, "a size such as 512m or 4g");
+  }
+
+  private static boolean choice(String key, String off, String on) {
+    String value = text(key).orElse(off);
+    if (!value.equals(off) && !value.equals(on)) {
+      throw invalid(key, value, off + " or " + on);
+    }
+    return value.equals(on);
+  }
+
+  private static int count(String key, int fallback) {
+    String value = text(key).orElse(Integer.toString(fallback));
+    if (!value.matches("[1-9]\\d{0,3}")) {
+      throw invalid(key, value, "a whole number from 1 to 9999");
+    }
+    return Integer.parseInt(value);
+  }
+
+  private static Optional<String> text(String key) {
+    return Optional.ofNullable(System.getProperty(key))
+        .map(value -> value.strip().toLowerCase(Locale.ROOT));
+  }
+
+  private static IllegalArgumentException invalid(String key, String value, String expected) {
+    return new IllegalArgumentException(
+        "-D" + key + " must be " + expected + ", but it is '" + value + "'");
+  }
+}

@@ -1,0 +1,59 @@
+package dev.hadron.internal.compile.plan;
+
+import dev.hadron.internal.backend.KernelProvider;
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.compile.Definitions;
+import dev.hadron.internal.compile.Expansion;
+import dev.hadron.internal.compile.Fusion;
+import dev.hadron.internal.compile.Simplification;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.graph.Graph;
+import java.util.List;
+
+/**
+ * A graph compiled for one device and its inputs' layouts. It holds no memory, so any number of
+ * runs can share it, and dropping it from a cache frees nothing that a run uses.
+ *
+ * @param uses what it does with each input
+ * @param resultBytes the size of each storage that outlives a run
+ * @param arenaBytes the size of the one storage that holds all other values, for one run
+ * @param isTiny whether a run costs less than a hand-over to a worker
+ */
+public record Plan(
+    String name,
+    List<Step> steps,
+    List<Use> uses,
+    List<Place> outputs,
+    List<Long> resultBytes,
+    long arenaBytes,
+    boolean isTiny) {
+  /** What a plan does with an input. */
+  public enum Use {
+    /** No kernel touches it, though an output may be a view of it. */
+    NONE,
+    READ,
+    /** Writes every element, and reads none. */
+    WRITE,
+    READ_WRITE,
+    /** Writes it as state, which a failure leaves unmarked. */
+    STATE;
+
+    public boolean writes() {
+      return this != NONE && this != READ;
+    }
+  }
+
+  /** Runs every pass. */
+  public static Plan compile(
+      Op op, List<Layout> inputs, Definitions definitions, KernelProvider kernels) {
+    Graph graph = Graph.of(op, inputs.stream().map(Layout::type).toList());
+    graph =
+        Expansion.apply(
+            graph,
+            definitions,
+            (each, types) -> kernels.find(Signature.contiguous(each, types)).isPresent());
+    graph = Fusion.apply(Simplification.apply(graph));
+    return new Planner(graph, inputs, kernels).plan(op.name());
+  }
+}

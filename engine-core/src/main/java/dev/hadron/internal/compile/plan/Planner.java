@@ -1,0 +1,230 @@
+package dev.hadron.internal.compile.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.DType;
+import dev.hadron.Shape;
+import dev.hadron.internal.backend.Kernel;
+import dev.hadron.internal.backend.KernelProvider;
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.graph.Graph;
+import dev.hadron.internal.ir.graph.Node;
+import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.primitive.Elementwise;
+import dev.hadron.internal.ir.primitive.View;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Walks a graph in order, choosing each node's kernel and layouts, and giving each new value a
+ * slot.
+ */
+final class Planner {
+  private static final int MAX_TINY_STEPS = 12;
+
+  private record Conversion(Place source, Layout layout) {}
+
+  private final Graph graph;
+  private final List<Layout> inputs;
+  private final KernelProvider kernels;
+  private final Map<Ref, Integer> directUpdates;
+  private final Map<Ref, Place> places = new HashMap<>();
+  private final Map<Conversion, Place> conversions = new HashMap<>();
+  private final List<Step> steps = new ArrayList<>();
+  private final Slots slots;
+
+  Planner(Graph graph, List<Layout> inputs, KernelProvider kernels) {
+    this.graph = graph;
+    this.inputs = inputs;
+    this.kernels = kernels;
+    this.directUpdates = DirectUpdates.find(graph);
+    this.slots = new Slots(inputs.size());
+  }
+
+  Plan plan(String name) {
+    for (int i = 0; i < inputs.size(); i++) {
+      places.put(graph.inputs().get(i), input(i));
+    }
+    for (Node node : graph.nodes()) {
+      if (node.op() instanceof View view) {
+        places.put(node.outputs().getFirst(), view(node, view));
+      } else {
+        compute(node);
+      }
+    }
+    Set<Integer> read = slotsRead();
+    storeUpdates(name);
+    List<Place> outputs = graph.outputs().stream().map(this::placeOf).toList();
+    Slots.Assignment memory = slots.assign(steps, outputs);
+    boolean isTiny =
+        steps.size() <= MAX_TINY_STEPS && steps.stream().allMatch(step -> step.kernel().isTiny());
+    return new Plan(
+        name,
+        steps.stream().map(step -> step.relocate(memory.relocation())).toList(),
+        uses(read),
+        outputs.stream().map(memory.relocation()).toList(),
+        memory.resultBytes(),
+        memory.arenaBytes(),
+        isTiny);
+  }
+
+  private Place view(Node node, View view) {
+    Place source = placeOf(node.inputs().getFirst());
+    if (view.layout(source.layout()) == null) {
+      source = convert(node.origin(), source, Layout.contiguous(source.layout().type()));
+    }
+    return new Place(
+        source.slot(),
+        requireNonNull(view.layout(source.layout())),
+        source.offset() + view.offset(source.layout()));
+  }
+
+  private void compute(Node node) {
+    List<Place> given = node.inputs().stream().map(this::placeOf).toList();
+    List<Layout> layouts = given.stream().map(Place::layout).toList();
+    Kernel kernel =
+        kernel(
+            new Signature(
+                node.op(),
+                layouts,
+                node.outputs().stream().map(output -> propose(output, layouts)).toList()));
+    var operands = new ArrayList<Place>();
+    for (int i = 0; i < given.size(); i++) {
+      operands.add(convert(node.origin(), given.get(i), kernel.signature().inputs().get(i)));
+    }
+    for (Ref output : node.outputs()) {
+      Layout layout = kernel.signature().outputs().get(output.index());
+      Integer target = directUpdates.get(output);
+      places.put(
+          output,
+          target != null && inputs.get(target).equals(layout) ? input(target) : slots.add(layout));
+    }
+    addStep(node.origin(), kernel, operands, node.outputs().stream().map(this::placeOf).toList());
+  }
+
+  /**
+   * An elementwise result lies as its operands do, so that channels-last carries through a network.
+   */
+  private Layout propose(Ref output, List<Layout> operands) {
+    TensorType type = output.type();
+    if (!(output.node().op() instanceof Elementwise)) {
+      return Layout.contiguous(type);
+    }
+    Integer target = directUpdates.get(output);
+    if (target != null) {
+      return inputs.get(target);
+    }
+    return operands.stream()
+        .filter(operand -> operand.shape().equals(type.shape()) && !operand.isBroadcast())
+        .map(operand -> Layout.dense(type, operand.order()))
+        .filter(layout -> !layout.isContiguous())
+        .findFirst()
+        .orElseGet(() -> Layout.contiguous(type));
+  }
+
+  private Place convert(String name, Place source, Layout layout) {
+    if (source.layout().equals(layout)) {
+      return source;
+    }
+    // An input's slot may hold its new value by the time that it is next converted.
+    boolean isStable = !directUpdates.containsValue(source.slot());
+    Function<Conversion, Place> copy = _ -> copy(name, source, slots.add(layout));
+    var conversion = new Conversion(source, layout);
+    return isStable ? conversions.computeIfAbsent(conversion, copy) : copy.apply(conversion);
+  }
+
+  private Place copy(String name, Place from, Place to) {
+    var signature =
+        new Signature(
+            Elementwise.copy(to.layout().type()), List.of(from.layout()), List.of(to.layout()));
+    addStep(name + ":copy", kernel(signature), List.of(from), List.of(to));
+    return to;
+  }
+
+  /** A value that lies in an input is set aside first, since that input may be written too. */
+  private void storeUpdates(String name) {
+    var pending = new LinkedHashMap<Place, Place>();
+    for (Graph.Update update : graph.updates()) {
+      Place target = input(update.input());
+      Place value = placeOf(update.value());
+      if (!value.equals(target)) {
+        boolean mayChange =
+            value.slot() == update.input()
+                || (value.slot() < inputs.size()
+                    && graph.updates().stream().anyMatch(other -> other.input() == value.slot()));
+        pending.put(
+            target,
+            mayChange
+                ? copy(name, value, slots.add(Layout.contiguous(value.layout().type())))
+                : value);
+      }
+    }
+    pending.forEach((target, value) -> copy(name, value, target));
+  }
+
+  /** The inputs whose old contents a step or an update reads. */
+  private Set<Integer> slotsRead() {
+    Set<Ref> roots =
+        Stream.concat(
+                graph.updates().stream().map(Graph.Update::value),
+                graph.nodes().stream()
+                    .filter(node -> !(node.op() instanceof View))
+                    .flatMap(node -> node.inputs().stream()))
+            .map(Ref::root)
+            .collect(Collectors.toSet());
+    Set<Integer> read =
+        IntStream.range(0, inputs.size())
+            .filter(input -> roots.contains(graph.inputs().get(input)))
+            .boxed()
+            .collect(Collectors.toCollection(HashSet::new));
+    steps.forEach(step -> step.inputs().forEach(place -> read.add(place.slot())));
+    return read;
+  }
+
+  private List<Plan.Use> uses(Set<Integer> read) {
+    Plan.Use[] uses = new Plan.Use[inputs.size()];
+    Arrays.setAll(uses, input -> read.contains(input) ? Plan.Use.READ : Plan.Use.NONE);
+    for (Graph.Update update : graph.updates()) {
+      uses[update.input()] =
+          update.isState()
+              ? Plan.Use.STATE
+              : read.contains(update.input()) ? Plan.Use.READ_WRITE : Plan.Use.WRITE;
+    }
+    return List.of(uses);
+  }
+
+  private void addStep(String name, Kernel kernel, List<Place> operands, List<Place> results) {
+    Layout workspace =
+        Layout.contiguous(new TensorType(DType.UINT8, Shape.of(kernel.workspaceBytes())));
+    steps.add(new Step(name, kernel, operands, results, slots.add(workspace)));
+  }
+
+  private Kernel kernel(Signature request) {
+    return kernels
+        .find(request)
+        .orElseThrow(
+            () ->
+                new UnsupportedOperationException(
+                    request.op().name() + ": the device has no kernel for " + request.inputs()));
+  }
+
+  private Place input(int position) {
+    return new Place(position, inputs.get(position), 0);
+  }
+
+  private Place placeOf(Ref value) {
+    return requireNonNull(places.get(value));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.hadron.internal.compile.plan;
+
+import dev.hadron.internal.backend.Kernel;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * One kernel of a plan, with its operands.
+ *
+ * @param name the operator that the user called, or those that were fused
+ * @param workspace bytes that the kernel may use as it likes
+ */
+public record Step(
+    String name, Kernel kernel, List<Place> inputs, List<Place> outputs, Place workspace) {
+  Stream<Place> places() {
+    return Stream.of(inputs, outputs, List.of(workspace)).flatMap(List::stream);
+  }
+
+  Step relocate(UnaryOperator<Place> move) {
+    return new Step(
+        name,
+        kernel,
+        inputs.stream().map(move).toList(),
+        outputs.stream().map(move).toList(),
+        move.apply(workspace));
+  }
+}

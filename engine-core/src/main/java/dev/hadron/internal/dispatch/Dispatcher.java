@@ -1,0 +1,138 @@
+package dev.hadron.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.Context;
+import dev.hadron.DType;
+import dev.hadron.internal.compile.Definitions;
+import dev.hadron.internal.dispatch.tape.Link;
+import dev.hadron.internal.dispatch.tape.Pullback;
+import dev.hadron.internal.dispatch.tape.TapeNode;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.expr.Scalar;
+import dev.hadron.internal.ir.primitive.Detach;
+import dev.hadron.internal.ir.primitive.Elementwise;
+import dev.hadron.internal.runtime.Executor;
+import dev.hadron.internal.runtime.HostAccess;
+import dev.hadron.internal.runtime.Tensor;
+import dev.hadron.internal.runtime.Transfer;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The one way in for every operator call, whether it is eager, recorded or traced. */
+public final class Dispatcher {
+  private static final Map<DType, Layout> SCALARS =
+      Stream.of(DType.FLOAT32, DType.FLOAT64, DType.INT64)
+          .collect(
+              Collectors.toMap(
+                  dtype -> dtype,
+                  dtype -> Layout.contiguous(new TensorType(dtype, Shapes.SCALAR))));
+
+  private final Executor executor;
+  private final Recorder recorder;
+
+  public Dispatcher(Definitions definitions) {
+    executor = new Executor(definitions);
+    recorder = new Recorder(definitions, executor);
+  }
+
+  public Executor executor() {
+    return executor;
+  }
+
+  public Recorder recorder() {
+    return recorder;
+  }
+
+  /**
+   * Calls an operator, and returns values for the caller to close.
+   *
+   * @param context the device, or null for that of the inputs
+   */
+  public List<Value> apply(Op op, List<Value> inputs, @Nullable Context context) {
+    Modes modes = Modes.current();
+    Trace trace = modes.trace();
+    if (trace != null) {
+      return trace.apply(op, inputs, modes.isRecording());
+    }
+    try (var operands =
+        new Borrowed(op.name(), inputs, modes.isRecording() && !(op instanceof Detach))) {
+      Context device = context != null ? context : Executor.contextOf(operands.tensors);
+      if (operands.isTracked()) {
+        return recorder.record(op, operands, device);
+      }
+      var outputs = new ArrayList<Value>(1);
+      for (Tensor output : executor.run(op, operands.tensors, device)) {
+        outputs.add(new Stored(output, null));
+      }
+      return outputs;
+    }
+  }
+
+  /** Returns a copy on another device. Its gradient flows back. */
+  public Value transfer(Value value, Context target) {
+    if (Modes.current().trace() != null) {
+      throw new IllegalStateException(
+          "to: a hybridized block runs on one device, so it cannot copy from "
+              + value.context()
+              + " to "
+              + target);
+    }
+    try (var source = new Borrowed("to", List.of(value), Modes.current().isRecording())) {
+      Tensor copy = Transfer.to(target, source.tensors.getFirst(), executor);
+      return new Stored(
+          copy,
+          source.isTracked()
+              ? new Link(
+                  TapeNode.of("to", 1, Pullback.ofTransfer(value.context()), source.links), 0)
+              : null);
+    }
+  }
+
+  /**
+   * Returns a number as an operand. In a graph it is a constant. In an eager call it is data, so
+   * that one plan serves every value.
+   */
+  public static Value scalar(Scalar number) {
+    Layout layout = requireNonNull(SCALARS.get(number.dtype()));
+    Trace trace = Modes.current().trace();
+    if (trace != null) {
+      return trace.wrap(trace.out().emit(Elementwise.fill(layout.type(), number)));
+    }
+    return new Stored(
+        HostAccess.create(
+            layout,
+            memory -> {
+              if (number.dtype() == DType.FLOAT32) {
+                memory.set(ValueLayout.JAVA_FLOAT, 0, (float) number.asDouble());
+              } else {
+                memory.set(ValueLayout.JAVA_LONG, 0, number.bits());
+              }
+            }),
+        null);
+  }
+
+  /** Returns the next random key. A graph takes it as an input, so that each run draws anew. */
+  public static Value randomKey() {
+    Trace trace = Modes.current().trace();
+    return trace != null
+        ? trace.newKey(new TensorType(DType.INT64, Shapes.SCALAR))
+        : scalar(new Scalar(DType.INT64, RandomKeys.next()));
+  }
+
+  /** Returns the value as a stored one, for a use that needs its elements. */
+  public static Stored stored(String user, Value value) {
+    return switch (value) {
+      case Stored stored -> stored;
+      case Traced traced -> throw Trace.misuse(user, traced);
+    };
+  }
+}

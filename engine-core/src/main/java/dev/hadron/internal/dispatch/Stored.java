@@ -1,0 +1,130 @@
+package dev.hadron.internal.dispatch;
+
+import dev.hadron.Context;
+import dev.hadron.internal.base.CallSite;
+import dev.hadron.internal.dispatch.tape.Link;
+import dev.hadron.internal.dispatch.tape.Sink;
+import dev.hadron.internal.dispatch.tape.TapeNode;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.runtime.Tensor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A handle's references to its storage and, if it is tracked, to its place on the tape. */
+public final class Stored implements Value {
+  private final Tensor tensor;
+  private final @Nullable CallSite madeAt = CallSite.capture();
+  private volatile @Nullable Link link;
+  private volatile boolean closed;
+  private volatile @Nullable CallSite closedAt;
+
+  /** Takes over the references to the tensor and to the link's node. */
+  public Stored(Tensor tensor, @Nullable Link link) {
+    this.tensor = tensor;
+    this.link = link;
+  }
+
+  @Override
+  public TensorType type() {
+    return tensor.type();
+  }
+
+  @Override
+  public Context context() {
+    return tensor.context();
+  }
+
+  @Override
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /**
+   * Returns a new reference to the tensor. If another thread closes the handle meanwhile, this
+   * either gets in first or finds the count at zero; storage that has been recycled is never seen.
+   */
+  public Tensor acquire(String user) {
+    if (closed || !tensor.storage().tryRetain()) {
+      throw closedError(user);
+    }
+    return tensor;
+  }
+
+  /** Lends the tensor to {@code action}. */
+  public <T> T borrow(String user, Function<Tensor, T> action) {
+    Tensor held = acquire(user);
+    try {
+      return action.apply(held);
+    } finally {
+      held.release();
+    }
+  }
+
+  /** The link, which only {@link #acquireLink} makes safe to follow. */
+  public @Nullable Link link() {
+    return link;
+  }
+
+  /** Returns the link with a new reference to its node, or null if this is not tracked. */
+  @Nullable Link acquireLink(String user) {
+    Link current = link;
+    if (current != null && !current.node().tryRetain()) {
+      throw closedError(user);
+    }
+    return current;
+  }
+
+  /** Makes this tracked, without cutting it from what it was computed from. Takes over the sink. */
+  synchronized void attach(Sink sink) {
+    if (closed) {
+      sink.gradient().release();
+      throw closedError("attachGrad");
+    }
+    Link current = link;
+    if (current == null || current.node().isSpent()) {
+      Link spent = current;
+      current = new Link(TapeNode.leaf(), 0);
+      link = current;
+      if (spent != null) {
+        spent.node().release();
+      }
+    }
+    current.node().attach(current.output(), sink);
+  }
+
+  @Override
+  public void close() {
+    Link last;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closedAt = madeAt == null ? null : CallSite.capture();
+      closed = true;
+      last = link;
+    }
+    tensor.release();
+    if (last != null) {
+      last.node().release();
+    }
+  }
+
+  public IllegalStateException closedError(String user) {
+    String history =
+        madeAt == null
+            ? "Run with -Dhadron.debug=true to see where."
+            : "It was made at " + madeAt + ", and closed at " + closedAt + ".";
+    return new IllegalStateException(
+        user
+            + ": the array "
+            + type()
+            + " has been closed, by close() or by the end of its scope; keep() takes an array out"
+            + " of a scope. "
+            + history);
+  }
+
+  @Override
+  public String toString() {
+    return madeAt == null ? type().toString() : type() + " made at " + madeAt;
+  }
+}

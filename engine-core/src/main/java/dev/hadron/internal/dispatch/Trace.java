@@ -1,0 +1,140 @@
+package dev.hadron.internal.dispatch;
+
+import dev.hadron.Context;
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.graph.Emitter;
+import dev.hadron.internal.ir.graph.InPlace;
+import dev.hadron.internal.ir.graph.Node;
+import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.primitive.Detach;
+import dev.hadron.internal.ir.primitive.View;
+import dev.hadron.internal.runtime.Tensor;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Turns one thread's calls into nodes. A stored array that a call reads, such as a parameter, is
+ * captured: it becomes one more input of the graph. So does each random key.
+ */
+public final class Trace {
+  /**
+   * A stored array that the graph reads.
+   *
+   * @param tensor a reference that whoever made the trace must release
+   * @param standIn the value that stands for it in the graph
+   */
+  public record Capture(Stored source, Tensor tensor, Traced standIn) {}
+
+  private final Emitter out;
+  private final Context context;
+
+  /** Whether the graph will be recorded, so that a paused part of it must be cut off. */
+  private final boolean isRecorded;
+
+  private final Map<Stored, Capture> captures = new LinkedHashMap<>();
+  private final List<Ref> keys = new ArrayList<>();
+
+  public Trace(Emitter out, Context context, boolean isRecorded) {
+    this.out = out;
+    this.context = context;
+    this.isRecorded = isRecorded;
+  }
+
+  public Emitter out() {
+    return out;
+  }
+
+  public Context context() {
+    return context;
+  }
+
+  /** Runs {@code body} with this thread's calls going to this trace. */
+  public <T> T run(Supplier<T> body) {
+    return Modes.current().tracing(this, body);
+  }
+
+  public Traced wrap(Ref value) {
+    return new Traced(this, new Traced.Cell(value));
+  }
+
+  /** Returns a value's present content. */
+  public Ref read(String user, Value value) {
+    return traced(user, value).read();
+  }
+
+  /** The stored arrays that were read, in the order first met. */
+  public List<Capture> captured() {
+    return List.copyOf(captures.values());
+  }
+
+  /** The inputs that stand for random keys, in the order that they were drawn. */
+  public List<Ref> keys() {
+    return keys;
+  }
+
+  Traced newKey(TensorType type) {
+    keys.add(Node.input(type));
+    return wrap(keys.getLast());
+  }
+
+  List<Value> apply(Op op, List<Value> inputs, boolean isRecording) {
+    List<Traced> operands = inputs.stream().map(input -> traced(op.name(), input)).toList();
+    boolean isPaused = isRecorded && !isRecording;
+    if (op instanceof View view) {
+      Traced viewed = operands.getFirst().view(view);
+      return List.of(isPaused ? viewed.view(new Detach()) : viewed);
+    }
+    List<Ref> refs =
+        operands.stream()
+            .map(Traced::read)
+            .map(ref -> isPaused ? out.emit(new Detach(), ref) : ref)
+            .toList();
+    if (op instanceof InPlace write) {
+      write.infer(refs.stream().map(Ref::type).toList());
+      if (isPaused && operands.getFirst().cell().wasRecorded) {
+        throw new IllegalStateException(
+            op.name()
+                + ": in a hybridized block, writing under Autograd.pause() to a result that was"
+                + " recorded would cut its gradient. Write to a copy().");
+      }
+      operands
+          .getFirst()
+          .write(op, out.emit(write.op(), write.operands(refs)).getFirst(), write.isState());
+      return List.of();
+    }
+    List<Traced> outputs = out.emit(op, refs).stream().map(this::wrap).toList();
+    outputs.forEach(output -> output.cell().wasRecorded = isRecorded && isRecording);
+    return List.copyOf(outputs);
+  }
+
+  private Traced traced(String user, Value value) {
+    return switch (value) {
+      case Stored stored when stored.isClosed() -> throw stored.closedError(user);
+      case Stored stored ->
+          captures.computeIfAbsent(
+                  stored,
+                  _ -> new Capture(stored, stored.acquire(user), wrap(Node.input(stored.type()))))
+              .standIn;
+      case Traced traced when !traced.trace().equals(this) -> throw misuse(user, traced);
+      case Traced traced when traced.isClosed() ->
+          throw new IllegalStateException(
+              user + ": the array " + traced.type() + " has been closed");
+      case Traced traced -> traced;
+    };
+  }
+
+  /** Returns the error for treating a traced value as if it had elements. */
+  public static IllegalStateException misuse(String user, Traced value) {
+    return new IllegalStateException(
+        user
+            + ": the array "
+            + value.type()
+            + " has no values, because it was made while a hybridized block was being traced. Such"
+            + " an array can only go to other operators in that forward, or be returned from it."
+            + " Choose between values with NDArrays.where, or do not hybridize this block.");
+  }
+}

@@ -1,0 +1,16 @@
+package dev.hadron.internal.dispatch;
+
+import dev.hadron.Context;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.memory.Owned;
+
+/**
+ * What an array handle stands for: elements in storage, or a value of a graph that is being traced.
+ */
+public sealed interface Value extends Owned permits Stored, Traced {
+  TensorType type();
+
+  Context context();
+
+  boolean isClosed();
+}

@@ -1,0 +1,137 @@
+package dev.hadron.internal.dispatch.tape;
+
+import dev.hadron.internal.base.Counted;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A recorded call, or a leaf. It is held by its outputs' handles and by the calls that read them.
+ */
+public final class TapeNode extends Counted {
+  private static final AtomicLong SEQUENCE = new AtomicLong();
+
+  /** Releases that are due on this thread, so that dropping a long tape does not recurse. */
+  private static final ThreadLocal<Deque<TapeNode>> RELEASING =
+      ThreadLocal.withInitial(ArrayDeque::new);
+
+  /** What a backward pass needs of a node. It holds a reference to the pullback. */
+  record Recorded(Pullback pullback, List<@Nullable Link> inputs) {}
+
+  /** Greater than that of every node that this one reads. */
+  final long sequence = SEQUENCE.incrementAndGet();
+
+  final String name;
+  final boolean isLeaf;
+  private final @Nullable Sink[] sinks;
+  private @Nullable Recorded recorded;
+
+  private TapeNode(String name, int outputs, @Nullable Recorded recorded) {
+    this.name = name;
+    this.isLeaf = recorded == null;
+    this.sinks = new @Nullable Sink[outputs];
+    this.recorded = recorded;
+  }
+
+  public static TapeNode leaf() {
+    return new TapeNode("attachGrad", 1, null);
+  }
+
+  /** Takes over the reference to the pullback, and adds one to each input's node. */
+  public static TapeNode of(
+      String name, int outputs, Pullback pullback, List<@Nullable Link> inputs) {
+    for (Link input : inputs) {
+      if (input != null) {
+        input.node().retain();
+      }
+    }
+    return new TapeNode(name, outputs, new Recorded(pullback, inputs));
+  }
+
+  /** Sets where an output's gradient goes, and takes over the reference to that. */
+  public void attach(int output, Sink sink) {
+    Sink replaced;
+    synchronized (this) {
+      replaced = sinks[output];
+      sinks[output] = sink;
+    }
+    if (replaced != null) {
+      replaced.gradient().release();
+    }
+  }
+
+  /** Returns an output's sink with a new reference to its gradient, or null if it has none. */
+  public synchronized @Nullable Sink acquireSink(int output) {
+    Sink sink = sinks[output];
+    if (sink != null) {
+      sink.gradient().retain();
+    }
+    return sink;
+  }
+
+  /** Whether a backward pass has freed what this node recorded. */
+  public synchronized boolean isSpent() {
+    return !isLeaf && recorded == null;
+  }
+
+  int outputCount() {
+    return sinks.length;
+  }
+
+  /**
+   * Returns the record, with new references to its pullback and inputs; or null if there is none.
+   */
+  synchronized @Nullable Recorded acquireRecord() {
+    if (recorded != null) {
+      recorded.pullback.retain();
+      parents(recorded).forEach(TapeNode::retain);
+    }
+    return recorded;
+  }
+
+  /** Frees the saved values, and lets go of the inputs. */
+  void spend() {
+    Recorded dropped;
+    synchronized (this) {
+      dropped = recorded;
+      recorded = null;
+    }
+    if (dropped != null) {
+      release(dropped);
+    }
+  }
+
+  static void release(Recorded record) {
+    record.pullback.release();
+    Deque<TapeNode> due = RELEASING.get();
+    boolean isOutermost = due.isEmpty();
+    parents(record).forEach(due::addLast);
+    while (isOutermost && !due.isEmpty()) {
+      due.getFirst().release(); // it stays queued meanwhile, which tells inner calls to only add
+      due.removeFirst();
+    }
+  }
+
+  static List<TapeNode> parents(Recorded record) {
+    var parents = new ArrayList<TapeNode>();
+    for (Link input : record.inputs) {
+      if (input != null) {
+        parents.add(input.node());
+      }
+    }
+    return parents;
+  }
+
+  @Override
+  protected void dispose() {
+    spend();
+    for (Sink sink : sinks) {
+      if (sink != null) {
+        sink.gradient().release();
+      }
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.hadron.internal.format;
+
+import dev.hadron.DType;
+import java.util.Map;
+
+/*
+ * Little-endian, without padding:
+ *
+ *   file    u64 MAGIC, u64 0, u64 count, arrays, u64 count or 0, names
+ *   name    u64 length, UTF-8
+ *   array   version 2 and 3:  u32 tag, i32 storage type, shape, i32 device type, i32 device id,
+ *                             i32 dtype, values
+ *           version 1:        the same without the storage type
+ *           version 0:        as version 1, but its first u32 is the rank, and its sizes are u32
+ *   shape   i32 rank, i64 sizes
+ *
+ * Only version 3 has scalars and empty arrays. Before it, rank 0 means that there is no array.
+ */
+
+/** The constants of the format. */
+final class ParamsFormat {
+  static final long MAGIC = 0x112;
+  static final int VERSION_1 = 0xF993FAC8;
+  static final int VERSION_2 = 0xF993FAC9;
+  static final int VERSION_3 = 0xF993FACA;
+  static final int DENSE = 0;
+  static final int CPU = 1;
+
+  static final Map<DType, Integer> DTYPE_CODES =
+      Map.of(
+          DType.FLOAT32,
+          0,
+          DType.FLOAT64,
+          1,
+          DType.FLOAT16,
+          2,
+          DType.UINT8,
+          3,
+          DType.INT32,
+          4,
+          DType.INT8,
+          5,
+          DType.INT64,
+          6,
+          DType.BOOL,
+          7,
+          DType.BFLOAT16,
+          12);
+
+  /** A buffer is indexed by an int, so larger arrays move in pieces. */
+  static final int PIECE_BYTES = 1 << 26;
+
+  private ParamsFormat() {}
+}

@@ -1,0 +1,100 @@
+package dev.hadron.internal.hybrid;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.NDArray;
+import dev.hadron.internal.base.BoundedCache;
+import dev.hadron.internal.dispatch.Modes;
+import java.lang.ref.Cleaner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function that is traced for each structure of argument and each mode that it meets.
+ * Thread-safe.
+ */
+public final class Hybrid<I, O> implements AutoCloseable {
+  private static final int MAX_TRACES = 64;
+
+  /** Frees the constants of a function that was dropped without being closed. */
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private record Key(Nest argument, boolean isRecording, boolean isTraining) {}
+
+  private record Version(TracedFunction function, Nest result) {}
+
+  private final String name;
+  private final Function<I, O> body;
+  private final BoundedCache<Key, Version> versions =
+      new BoundedCache<>(MAX_TRACES, _ -> 1, version -> version.function.release());
+
+  public Hybrid(String name, Function<I, O> body) {
+    this.name = name;
+    this.body = body;
+    CLEANER.register(this, versions::clear);
+  }
+
+  /** Returns the arrays in a value: itself, or those in its records and lists. */
+  public static List<NDArray> arraysIn(@Nullable Object value) {
+    var arrays = new ArrayList<NDArray>();
+    Nest.takeApart(value, arrays);
+    return arrays;
+  }
+
+  public O apply(I argument) {
+    Modes modes = Modes.current();
+    if (modes.trace() != null) {
+      return body.apply(argument);
+    }
+    var arrays = new ArrayList<NDArray>();
+    Version version =
+        acquire(
+            new Key(Nest.takeApart(argument, arrays), modes.isRecording(), modes.isTraining()),
+            arrays);
+    try {
+      return build(version.result, version.function.call(arrays));
+    } finally {
+      version.function.release();
+    }
+  }
+
+  private Version acquire(Key key, List<NDArray> arrays) {
+    Version version = versions.get(key);
+    if (version != null && !version.function.isStale() && version.function.tryRetain()) {
+      return version;
+    }
+    var result = new ArrayList<Nest>(1);
+    var function =
+        new TracedFunction(
+            name,
+            arrays,
+            standIns -> {
+              var outputs = new ArrayList<NDArray>();
+              result.add(Nest.takeApart(body.apply(build(key.argument, standIns)), outputs));
+              return outputs;
+            });
+    function.retain();
+    version = new Version(function, result.getFirst());
+    versions.put(key, version);
+    return version;
+  }
+
+  @SuppressWarnings({
+    "unchecked",
+    "TypeParameterUnusedInFormals"
+  }) // the structure came from such a value
+  private static <T> T build(Nest structure, List<NDArray> arrays) {
+    return (T)
+        requireNonNull(
+            structure.putTogether(arrays.iterator()),
+            "a hybridized block cannot take or return null");
+  }
+
+  /** Forgets every trace. It can still be used, and then traces again. */
+  @Override
+  public void close() {
+    versions.clear();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.hadron.internal.hybrid;
+
+import dev.hadron.Context;
+import dev.hadron.NDArray;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ops.Handles;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The structure of a value that holds arrays in records and lists. Equal structures share a trace.
+ */
+sealed interface Nest {
+  /** An array. */
+  record Leaf(TensorType type, Context context) implements Nest {}
+
+  /** A list. */
+  record Items(List<Nest> items) implements Nest {}
+
+  /** A record that holds an array somewhere. */
+  record Components(Class<?> type, List<Nest> components) implements Nest {}
+
+  /** Anything else, which a trace takes as fixed. */
+  record Fixed(@Nullable Object value) implements Nest {}
+
+  /** Returns the structure of a value, and adds its arrays to the list. */
+  static Nest takeApart(@Nullable Object value, List<NDArray> arrays) {
+    return switch (value) {
+      case NDArray array -> {
+        arrays.add(array);
+        yield new Leaf(Handles.type(array), array.context());
+      }
+      case List<?> list -> new Items(list.stream().map(item -> takeApart(item, arrays)).toList());
+      case Record record -> {
+        int before = arrays.size();
+        List<Nest> components =
+            Arrays.stream(record.getClass().getRecordComponents())
+                .map(component -> takeApart(Records.get(record, component), arrays))
+                .toList();
+        yield arrays.size() == before
+            ? new Fixed(record)
+            : new Components(record.getClass(), components);
+      }
+      case Object container when holdsArrays(container) ->
+          throw new IllegalArgumentException(
+              "arrays can be passed on alone, or in records and lists, but not in a "
+                  + container.getClass().getSimpleName());
+      case null, default -> new Fixed(value);
+    };
+  }
+
+  private static boolean holdsArrays(Object container) {
+    Stream<?> contents =
+        switch (container) {
+          case Map<?, ?> map -> map.values().stream();
+          case Collection<?> collection -> collection.stream();
+          case Object[] array -> Arrays.stream(array);
+          case Optional<?> optional -> optional.stream();
+          default -> Stream.empty();
+        };
+    return contents.anyMatch(NDArray.class::isInstance);
+  }
+
+  /** Returns a value of this structure, with the next arrays in it. */
+  default @Nullable Object putTogether(Iterator<NDArray> arrays) {
+    return switch (this) {
+      case Leaf _ -> arrays.next();
+      case Items(var items) ->
+          Collections.unmodifiableList(Arrays.asList(putTogether(items, arrays)));
+      case Components(var type, var components) ->
+          Records.make(type, putTogether(components, arrays));
+      case Fixed(var value) -> value;
+    };
+  }
+
+  private static @Nullable Object[] putTogether(List<Nest> parts, Iterator<NDArray> arrays) {
+    @Nullable Object[] values = new @Nullable Object[parts.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = parts.get(i).putTogether(arrays);
+    }
+    return values;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.hadron.internal.ir.expr;
+
+import dev.hadron.DType;
+
+/**
+ * The float32 transcendental functions, spelled out as arithmetic. They vectorize, and give the
+ * same bits wherever they run. The coefficients are minimax fits of the relative error on the range
+ * stated with each (Lawson's algorithm); with rounding, results are within 6 units in the last
+ * place.
+ */
+public final class Polynomials {
+  /** Adding and subtracting 1.5 * 2^23 rounds a float32 to a whole number. */
+  private static final double ROUNDER = 12582912;
+
+  /** ln 2 in two parts. The first has few bits, so its product with an exponent is exact. */
+  private static final double LN2_HIGH = 355.0 / 512;
+
+  private static final double LN2_LOW = Math.log(2) - LN2_HIGH;
+
+  private Polynomials() {}
+
+  public static Program expand(Program program) {
+    return program.rewrite(
+        step ->
+            step.type != DType.FLOAT32
+                ? step
+                : switch (step.fn) {
+                  case EXP -> exp(step.operands.getFirst());
+                  case LOG -> log(step.operands.getFirst());
+                  case LOG1P -> log1p(step.operands.getFirst());
+                  case TANH -> tanh(step.operands.getFirst());
+                  default -> step;
+                });
+  }
+
+  /** e^x = 2^n e^r, with |r| up to ln 2 / 2. Subnormal results, which are slow, become 0. */
+  private static Expr exp(Expr x) {
+    Expr underflows = x.lt(-87.3365);
+    Expr bounded = underflows.select(0, x.gt(89).select(89, x));
+    Expr n = bounded.mul(1 / Math.log(2)).add(ROUNDER).sub(ROUNDER);
+    Expr r = bounded.sub(n.mul(LN2_HIGH)).sub(n.mul(LN2_LOW));
+    Expr tail = horner(r, 0.4999999344, 0.1666652048, 0.0416683899, 0.0083687356, 0.001381456);
+    Expr power = tail.mul(r.mul(r)).add(r).add(1);
+    Expr top = n.gt(127); // 2^128 is not a float32, so it is applied in two steps
+    return underflows.select(0, power.mul(n.sub(top).apply(Fn.POWER_OF_TWO)).mul(top.add(1)));
+  }
+
+  /**
+   * ln(2^e m) = e ln 2 + 2 atanh(s), with m within a factor of sqrt 2 of 1, s = (m - 1) / (m + 1).
+   */
+  private static Expr log(Expr x) {
+    Expr subnormal = x.lt(Float.MIN_NORMAL);
+    Expr normal = subnormal.select(x.mul(1 << 23), x);
+    Expr significand = normal.apply(Fn.SIGNIFICAND);
+    Expr high = significand.gt(Math.sqrt(2));
+    Expr m = high.select(significand.mul(0.5), significand);
+    Expr e = normal.apply(Fn.EXPONENT).sub(subnormal.mul(23)).add(high);
+    Expr s = m.sub(1).div(m.add(1));
+    Expr tail = horner(s.mul(s), 0.6666677649, 0.3997752698, 0.2987215497).mul(s.mul(s)).mul(s);
+    Expr finite = tail.add(e.mul(LN2_LOW)).add(s.add(s)).add(e.mul(LN2_HIGH));
+    Expr notPositive = x.eq(0).select(Double.NEGATIVE_INFINITY, x.constant(Double.NaN));
+    return x.le(0).select(notPositive, x.lt(Double.POSITIVE_INFINITY).select(finite, x));
+  }
+
+  /** The quotient makes up for what 1 + x rounds away. */
+  private static Expr log1p(Expr x) {
+    Expr sum = x.add(1);
+    Expr corrected = log(sum).mul(x.div(sum.sub(1)));
+    return sum.eq(1).select(x, x.eq(Double.POSITIVE_INFINITY).select(x, corrected));
+  }
+
+  /**
+   * x P(x^2) / Q(x^2) for |x| up to 9.1. From 9 on, the nearest float32 is within one unit of 1.
+   */
+  private static Expr tanh(Expr x) {
+    Expr square = x.mul(x);
+    Expr p =
+        horner(square, 1, 1.3377492837e-01, 3.4912822022e-03, 2.0533959312e-05, 1.3242685109e-08);
+    Expr q =
+        horner(square, 1, 4.6710813111e-01, 2.5860883006e-02, 3.2784076014e-04, 7.7323901986e-07);
+    return square.gt(81).select(x, x.mul(p).div(q)).clamp(-1, 1);
+  }
+
+  /** The coefficients run from the constant term up. */
+  private static Expr horner(Expr x, double... coefficients) {
+    Expr sum = x.constant(coefficients[coefficients.length - 1]);
+    for (int i = coefficients.length - 2; i >= 0; i--) {
+      sum = sum.mul(x).add(coefficients[i]);
+    }
+    return sum;
+  }
+}

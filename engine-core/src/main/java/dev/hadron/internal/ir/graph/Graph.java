@@ -1,0 +1,76 @@
+package dev.hadron.internal.ir.graph;
+
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.TensorType;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * A computation without side effects, but for the updates that it makes as it ends.
+ *
+ * @param nodes each after the nodes that it reads; the inputs are not among them
+ */
+public record Graph(List<Ref> inputs, List<Node> nodes, List<Ref> outputs, List<Update> updates) {
+  /**
+   * Stores a value in an input.
+   *
+   * @param isState whether the input stays valid, unmarked, if the computation fails
+   */
+  public record Update(int input, Ref value, boolean isState) {}
+
+  /** Returns the graph of one call. */
+  public static Graph of(Op op, List<TensorType> types) {
+    if (op instanceof Call call) {
+      return call.graph();
+    }
+    var builder = new GraphBuilder();
+    List<Ref> inputs = types.stream().map(Node::input).toList();
+    if (op instanceof InPlace write) {
+      write.infer(types);
+      Ref value = builder.emit(write.op(), write.operands(inputs)).getFirst();
+      return builder.build(inputs, List.of(), List.of(new Update(0, value, write.isState())));
+    }
+    return builder.build(inputs, builder.emit(op, inputs), List.of());
+  }
+
+  /** The outputs, then the updates' values. */
+  public List<Ref> results() {
+    return Stream.concat(outputs.stream(), updates.stream().map(Update::value)).toList();
+  }
+
+  /** Every value that a node reads or that is a result. */
+  public Set<Ref> usedValues() {
+    var used = new HashSet<>(results());
+    nodes.forEach(node -> used.addAll(node.inputs()));
+    return used;
+  }
+
+  /** Returns the graph of what {@code rule} makes of each node, given the node's new inputs. */
+  public Graph rewrite(GraphBuilder builder, BiFunction<Node, List<Ref>, List<Ref>> rule) {
+    var renamed = new HashMap<Ref, Ref>();
+    UnaryOperator<Ref> rename = ref -> renamed.getOrDefault(ref, ref);
+    for (Node node : nodes) {
+      List<Ref> operands = node.inputs().stream().map(rename).toList();
+      List<Ref> made = builder.within(node.origin(), () -> rule.apply(node, operands));
+      node.outputs().forEach(output -> renamed.put(output, made.get(output.index())));
+    }
+    return rebuild(builder, rename);
+  }
+
+  /**
+   * Returns a graph with these inputs and the builder's nodes, whose results are these, renamed.
+   */
+  public Graph rebuild(GraphBuilder builder, UnaryOperator<Ref> rename) {
+    return builder.build(
+        inputs,
+        outputs.stream().map(rename).toList(),
+        updates.stream()
+            .map(update -> new Update(update.input, rename.apply(update.value), update.isState))
+            .toList());
+  }
+}

@@ -1,0 +1,77 @@
+package dev.hadron.internal.jvm;
+
+import dev.hadron.internal.backend.Backend;
+import dev.hadron.internal.backend.Backends;
+import dev.hadron.internal.backend.Device;
+import dev.hadron.internal.backend.Kernel;
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.backend.Team;
+import dev.hadron.internal.base.Settings;
+import dev.hadron.internal.jvm.kernel.PortableKernel;
+import dev.hadron.internal.jvm.simd.Simd;
+import dev.hadron.internal.memory.Allocator;
+import dev.hadron.internal.memory.Buffer;
+import dev.hadron.internal.memory.HostAllocator;
+import dev.hadron.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The CPU. Each back end in use may take an operator; the portable kernels take the rest. */
+public final class CpuDevice implements Device {
+  /** Each lane's team, for each choice of back ends that it has run under. */
+  private static final ThreadLocal<Map<List<Backend>, Team>> TEAMS =
+      ThreadLocal.withInitial(HashMap::new);
+
+  private final Allocator allocator = new HostAllocator();
+
+  /** Says which kernels run on the CPU, for people. */
+  public static String describe() {
+    int lanes = Simd.BEST.lanes();
+    String portable =
+        "JVM kernels (" + (lanes == 1 ? "plain loops" : lanes * Float.SIZE + "-bit vectors") + ")";
+    Stream<String> fast =
+        Backends.active().stream().flatMap(backend -> backend.describe().stream());
+    int threads = Settings.threads();
+    return Stream.concat(fast, Stream.of(portable)).collect(Collectors.joining(" and "))
+        + ", "
+        + threads
+        + (threads == 1 ? " thread" : " threads");
+  }
+
+  @Override
+  public Allocator allocator() {
+    return allocator;
+  }
+
+  @Override
+  public Optional<Kernel> find(Signature request) {
+    return Backends.active().stream()
+        .flatMap(backend -> backend.findCpuKernel(request).stream())
+        .findFirst()
+        .or(() -> PortableKernel.find(request));
+  }
+
+  @Override
+  public Team team() {
+    return TEAMS.get().computeIfAbsent(Backends.active(), CpuDevice::newTeam);
+  }
+
+  private static Team newTeam(List<Backend> backends) {
+    int width = Backends.laneWidth();
+    return backends.stream()
+        .flatMap(backend -> backend.lendTeam(width).stream())
+        .findFirst()
+        .orElseGet(() -> new JavaTeam(width));
+  }
+
+  @Override
+  public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+    MemorySegment.copy(
+        ((HostBuffer) from).segment(), fromOffset, ((HostBuffer) to).segment(), toOffset, bytes);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.hadron.internal.jvm.kernel;
+
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.ir.primitive.ArgReduce;
+import dev.hadron.internal.jvm.tile.LongTile;
+import dev.hadron.internal.jvm.tile.Tile;
+
+/** Finds the first extreme element of each line. */
+final class ArgReduceKernel extends LineKernel {
+  private final boolean largest;
+
+  ArgReduceKernel(Signature signature, ArgReduce op) {
+    super(signature, "argreduce", op.axis());
+    largest = op.largest();
+  }
+
+  @Override
+  void compute(Line[] lines) {
+    lines[1].write(0, 0, 1, new LongTile(new long[] {find(lines[0])}));
+  }
+
+  private long find(Line line) {
+    Tile tile = line.newTile(line.dtype());
+    long best = 0;
+    long bestKey = largest ? Long.MIN_VALUE : Long.MAX_VALUE;
+    for (long start = 0; start < line.length(); start += Tile.SIZE) {
+      int count = line.readPiece(start, tile);
+      for (int i = 0; i < count; i++) {
+        if (Double.isNaN(tile.getDouble(i))) {
+          return start + i;
+        }
+        long key = sortKey(tile, i);
+        if (largest ? key > bestKey : key < bestKey) {
+          best = start + i;
+          bestKey = key;
+        }
+      }
+    }
+    return best;
+  }
+}

@@ -1,0 +1,181 @@
+package dev.hadron.internal.jvm.kernel;
+
+import dev.hadron.DType;
+import dev.hadron.Shape;
+import dev.hadron.internal.backend.Launch;
+import dev.hadron.internal.backend.Operand;
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ir.expr.Scalar;
+import dev.hadron.internal.ir.primitive.Elementwise;
+import dev.hadron.internal.ir.primitive.Reduce;
+import dev.hadron.internal.jvm.tile.Tile;
+import dev.hadron.internal.jvm.tile.Walk;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reduces in passes. A pass combines runs of a fixed length, and leaves partial results for the
+ * next. So rounding errors grow with the logarithm of the length, and do not depend on the threads.
+ */
+final class ReduceKernel extends PortableKernel {
+  private static final int RUN_ALONG_ROWS = 16 * Tile.SIZE;
+  private static final int RUN_ACROSS_ROWS = 128;
+  private static final int WORK_PER_ELEMENT = 4;
+
+  private final Reduce.Kind kind;
+  private final long results;
+  private final long terms;
+  private final Walk kept;
+  private final Walk reduced;
+  private final Walk target;
+
+  /** Whether a tile holds terms of one result, and not one term of many results. */
+  private final boolean alongRows;
+
+  private final long run;
+  private final long runs;
+
+  /** The partial results, as (runs, results), if there is more than one run. */
+  private final TensorType partials;
+
+  private final @Nullable ReduceKernel nextPass;
+
+  static PortableKernel of(Signature request, Reduce op) {
+    Layout input = request.inputs().getFirst();
+    TensorType type = request.outputs().getFirst().type();
+    Layout output = Layout.dense(type, input.order());
+    var signature = new Signature(op, request.inputs(), List.of(output));
+    if (input.shape().size() == 0) {
+      return new ElementwiseKernel(signature, Elementwise.fill(type, Scalar.of(0, type.dtype())));
+    }
+    List<Integer> keptAxes =
+        input.order().stream().filter(axis -> !op.axes().contains(axis)).toList();
+    List<Integer> reducedAxes = input.order().stream().filter(op.axes()::contains).toList();
+    return new ReduceKernel(
+        signature,
+        op.kind(),
+        input.select(keptAxes),
+        input.select(reducedAxes),
+        output.select(keptAxes));
+  }
+
+  private ReduceKernel(
+      Signature signature, Reduce.Kind kind, Layout keptAxes, Layout reducedAxes, Layout output) {
+    super(
+        signature,
+        "reduce",
+        (double) keptAxes.shape().size() * reducedAxes.shape().size() * WORK_PER_ELEMENT);
+    this.kind = kind;
+    results = keptAxes.shape().size();
+    terms = reducedAxes.shape().size();
+    kept = new Walk(keptAxes);
+    reduced = new Walk(reducedAxes);
+    target = new Walk(output);
+    alongRows = contiguousRun(reducedAxes) >= 8 || (results < 8 && terms > results);
+    run = alongRows ? RUN_ALONG_ROWS : RUN_ACROSS_ROWS;
+    runs = Math.ceilDiv(terms, run);
+    DType dtype = keptAxes.dtype();
+    partials =
+        new TensorType(
+            dtype.isFloating() ? Expr.arithmeticType(dtype) : dtype, Shape.of(runs, results));
+    Layout table = Layout.contiguous(partials);
+    nextPass =
+        runs == 1
+            ? null
+            : new ReduceKernel(
+                signature, kind, table.select(List.of(1)), table.select(List.of(0)), output);
+  }
+
+  private static long contiguousRun(Layout layout) {
+    Layout runs = layout.coalesced();
+    return runs.stride(runs.shape().rank() - 1) == 1 ? runs.shape().get(-1) : 1;
+  }
+
+  @Override
+  public long workspaceBytes() {
+    return nextPass == null ? 0 : partials.bytes() + nextPass.workspaceBytes();
+  }
+
+  @Override
+  public void run(Launch launch) {
+    Operand workspace = launch.workspace();
+    var table = new Operand(workspace.buffer(), workspace.offset() / partials.dtype().bytes());
+    int width = (int) Math.min(results, alongRows ? Math.max(1, Tile.SIZE / terms) : Tile.SIZE);
+    long blocks = Math.ceilDiv(results, width);
+    split(
+        launch,
+        runs * blocks,
+        (from, to) -> {
+          var pass = new Pass(launch.input(0), width);
+          for (long item = from; item < to; item++) {
+            long first = item % blocks * width;
+            int count = (int) Math.min(width, results - first);
+            Tile totals = pass.reduce(first, count, item / blocks);
+            if (nextPass == null) {
+              target.write(launch.output(0), first, count, totals);
+            } else {
+              totals.write(
+                  table.segment(),
+                  partials.dtype(),
+                  table.offset() + item / blocks * results + first,
+                  1,
+                  0,
+                  count);
+            }
+          }
+        });
+    if (nextPass != null) {
+      nextPass.run(
+          new Launch(
+              List.of(table), launch.outputs(), workspace.plus(partials.bytes()), launch.team()));
+    }
+  }
+
+  /** One thread's tiles. */
+  private final class Pass {
+    private final Operand input;
+    private final Tile totals;
+    private final Tile lanes;
+    private final Tile loaded;
+
+    Pass(Operand input, int width) {
+      this.input = input;
+      int capacity = alongRows ? (int) Math.min(terms, Tile.SIZE) : width;
+      totals = Tile.of(kept.dtype(), width);
+      lanes = Tile.of(kept.dtype(), capacity);
+      loaded = Tile.of(kept.dtype(), capacity);
+    }
+
+    /** Returns the totals of one run of terms, for {@code count} results from {@code first}. */
+    Tile reduce(long first, int count, long runIndex) {
+      long from = runIndex * run;
+      long to = Math.min(terms, from + run);
+      if (alongRows) {
+        for (int i = 0; i < count; i++) {
+          reduceRow(input.plus(kept.offsetOf(first + i)), from, to, i);
+        }
+        return totals;
+      }
+      kept.read(input.plus(reduced.offsetOf(from)), first, count, totals);
+      for (long term = from + 1; term < to; term++) {
+        kept.read(input.plus(reduced.offsetOf(term)), first, count, loaded);
+        totals.combine(kind, loaded, count);
+      }
+      return totals;
+    }
+
+    private void reduceRow(Operand row, long from, long to, int at) {
+      int width = (int) Math.min(Tile.SIZE, to - from);
+      reduced.read(row, from, width, lanes);
+      for (long start = from + width; start < to; start += width) {
+        int count = (int) Math.min(width, to - start);
+        reduced.read(row, start, count, loaded);
+        lanes.combine(kind, loaded, count);
+      }
+      lanes.fold(kind, width, totals, at);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.hadron.internal.jvm.pointwise;
+
+import dev.hadron.DType;
+import dev.hadron.internal.ir.expr.Fn;
+import dev.hadron.internal.ir.expr.Program;
+import dev.hadron.internal.jvm.tile.FloatTile;
+import dev.hadron.internal.jvm.tile.Tile;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a generated loop depends on: the steps, but no sizes and no constants' values.
+ *
+ * @param program a program whose constants all have their position as their value
+ * @param uniformInputs the inputs that have one value everywhere, which are loaded once
+ */
+record LoopShape(Program program, Set<Integer> uniformInputs) {
+  /** A longer loop exhausts the JIT's inlining budget, and its vectors end up on the heap. */
+  private static final int MAX_INSTRUCTIONS = 160;
+
+  private static final Set<Fn> UNSUPPORTED =
+      EnumSet.of(Fn.POWER, Fn.EXP, Fn.LOG, Fn.LOG1P, Fn.TANH, Fn.SIN, Fn.COS);
+
+  /** Returns the shape of a program that can be generated: short, and all on float tiles. */
+  static Optional<LoopShape> of(Program program, Set<Integer> uniformInputs) {
+    List<Program.Instruction> code = program.code();
+    if (code.size() > MAX_INSTRUCTIONS || !code.stream().allMatch(LoopShape::isSupported)) {
+      return Optional.empty();
+    }
+    var anonymous = new ArrayList<Program.Instruction>();
+    for (Program.Instruction step : code) {
+      anonymous.add(
+          step.fn() == Fn.CONSTANT
+              ? new Program.Instruction(Fn.CONSTANT, step.type(), List.of(), anonymous.size())
+              : step);
+    }
+    return Optional.of(new LoopShape(new Program(anonymous, program.results()), uniformInputs));
+  }
+
+  private static boolean isSupported(Program.Instruction step) {
+    return switch (step.fn()) {
+      case INPUT -> Tile.of(step.type(), 0) instanceof FloatTile;
+      case CAST -> step.type() == DType.FLOAT32 || step.type() == DType.BOOL;
+      default -> step.type() == DType.FLOAT32 && !UNSUPPORTED.contains(step.fn());
+    };
+  }
+
+  int inputCount() {
+    return program.inputs().isEmpty() ? 0 : program.inputs().getLast() + 1;
+  }
+}

@@ -1,0 +1,44 @@
+package dev.hadron.internal.jvm.simd;
+
+/** The loops for a JVM without the Vector API, and the reference for those with it. */
+final class PlainSimd implements Simd {
+  private static final int COLUMNS = 4;
+
+  @Override
+  public int lanes() {
+    return 1;
+  }
+
+  @Override
+  public int columns() {
+    return COLUMNS;
+  }
+
+  @Override
+  public float sum(float[] values, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += values[i];
+    }
+    return (float) sum;
+  }
+
+  @Override
+  public void multiplyAdd(float[] a, float[] b, float[] c, int row, int column, int depth) {
+    for (int i = row * PITCH; i < (row + ROWS) * PITCH; i += PITCH) {
+      float c0 = 0, c1 = 0, c2 = 0, c3 = 0;
+      for (int k = 0; k < depth; k++) {
+        float scale = a[i + k];
+        int at = k * PITCH + column;
+        c0 += scale * b[at];
+        c1 += scale * b[at + 1];
+        c2 += scale * b[at + 2];
+        c3 += scale * b[at + 3];
+      }
+      c[i + column] += c0;
+      c[i + column + 1] += c1;
+      c[i + column + 2] += c2;
+      c[i + column + 3] += c3;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.hadron.internal.jvm.simd;
+
+/** Hand-vectorized float32 loops. */
+public interface Simd {
+  /** The Vector API's loops if the JVM has it, and otherwise plain ones. */
+  Simd BEST = SimdLoader.load();
+
+  /** Rows of the product that {@link #multiplyAdd} computes at once. */
+  int ROWS = 6;
+
+  /** The most terms that one call of {@link #multiplyAdd} sums. */
+  int DEPTH = 256;
+
+  /** The most columns in the blocks of {@link #multiplyAdd}. */
+  int WIDTH = 256;
+
+  /**
+   * The distance between rows in those blocks. A constant, so that bounds checks leave the loop;
+   * and not a power of two, so that rows do not compete for the same cache sets.
+   */
+  int PITCH = 272;
+
+  /** Floats in one vector, or 1 for plain loops. */
+  int lanes();
+
+  /**
+   * Columns of the product that {@link #multiplyAdd} computes at once. It divides {@link #WIDTH}.
+   */
+  int columns();
+
+  float sum(float[] values, int count);
+
+  /**
+   * Adds to the patch of {@code c} at this row and column its first {@code depth} terms of a times
+   * b.
+   */
+  void multiplyAdd(float[] a, float[] b, float[] c, int row, int column, int depth);
+}

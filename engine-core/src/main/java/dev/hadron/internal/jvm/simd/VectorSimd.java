@@ -1,0 +1,114 @@
+package dev.hadron.internal.jvm.simd;
+
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/** The loops on the Vector API. */
+final class VectorSimd implements Simd {
+  private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
+  private static final int LANES = SPECIES.length();
+
+  /** Refuses a JVM that would emulate the vectors, which is far slower than plain loops. */
+  VectorSimd() {
+    var options = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+    if (LANES < 4 || !Boolean.parseBoolean(options.getVMOption("UseFMA").getValue())) {
+      throw new UnsupportedOperationException("this processor has no vector multiply-add");
+    }
+    if (!options.getVMOption("TieredStopAtLevel").getValue().equals("4")) {
+      throw new UnsupportedOperationException(
+          "-XX:TieredStopAtLevel has turned the optimizing compiler off");
+    }
+  }
+
+  @Override
+  public int lanes() {
+    return LANES;
+  }
+
+  @Override
+  public int columns() {
+    return 2 * LANES;
+  }
+
+  @Override
+  public float sum(float[] values, int count) {
+    float sum = 0;
+    int i = 0;
+    if (count >= 4 * LANES) {
+      // reduceLanes may add in any order, so results would change when the JIT steps in.
+      for (float lane : sumByLane(values, SPECIES.loopBound(count))) {
+        sum += lane;
+      }
+      i = SPECIES.loopBound(count);
+    }
+    for (; i < count; i++) {
+      sum += values[i];
+    }
+    return sum;
+  }
+
+  private static float[] sumByLane(float[] values, int count) {
+    FloatVector sums = FloatVector.zero(SPECIES);
+    for (int i = 0; i < count; i += LANES) {
+      sums = sums.add(FloatVector.fromArray(SPECIES, values, i));
+    }
+    return sums.toArray();
+  }
+
+  /** Twelve sums, two vectors of b and one element of a fill the sixteen registers of AVX2. */
+  @Override
+  public void multiplyAdd(float[] a, float[] b, float[] c, int row, int column, int depth) {
+    FloatVector zero = FloatVector.zero(SPECIES);
+    FloatVector left0 = zero, left1 = zero, left2 = zero, left3 = zero, left4 = zero, left5 = zero;
+    FloatVector right0 = zero,
+        right1 = zero,
+        right2 = zero,
+        right3 = zero,
+        right4 = zero,
+        right5 = zero;
+    int top = row * PITCH;
+    for (int k = 0; k < depth; k++) {
+      FloatVector left = FloatVector.fromArray(SPECIES, b, k * PITCH + column);
+      FloatVector right = FloatVector.fromArray(SPECIES, b, k * PITCH + column + LANES);
+      FloatVector scale = FloatVector.broadcast(SPECIES, a[top + k]);
+      left0 = left.fma(scale, left0);
+      right0 = right.fma(scale, right0);
+      scale = FloatVector.broadcast(SPECIES, a[top + PITCH + k]);
+      left1 = left.fma(scale, left1);
+      right1 = right.fma(scale, right1);
+      scale = FloatVector.broadcast(SPECIES, a[top + 2 * PITCH + k]);
+      left2 = left.fma(scale, left2);
+      right2 = right.fma(scale, right2);
+      scale = FloatVector.broadcast(SPECIES, a[top + 3 * PITCH + k]);
+      left3 = left.fma(scale, left3);
+      right3 = right.fma(scale, right3);
+      scale = FloatVector.broadcast(SPECIES, a[top + 4 * PITCH + k]);
+      left4 = left.fma(scale, left4);
+      right4 = right.fma(scale, right4);
+      scale = FloatVector.broadcast(SPECIES, a[top + 5 * PITCH + k]);
+      left5 = left.fma(scale, left5);
+      right5 = right.fma(scale, right5);
+    }
+    // Written out, since a vector passed to a method that is not inlined is put on the heap.
+    int at = top + column;
+    left0.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
+    right0.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
+    at += PITCH;
+    left1.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
+    right1.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
+    at += PITCH;
+    left2.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
+    right2.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
+    at += PITCH;
+    left3.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
+    right3.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
+    at += PITCH;
+    left4.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
+    right4.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
+    at += PITCH;
+    left5.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
+    right5.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
+  }
+}

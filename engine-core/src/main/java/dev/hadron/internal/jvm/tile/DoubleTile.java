@@ -1,0 +1,121 @@
+package dev.hadron.internal.jvm.tile;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+
+import dev.hadron.DType;
+import dev.hadron.internal.ir.expr.Fn;
+import dev.hadron.internal.ir.expr.Scalar;
+import dev.hadron.internal.ir.primitive.Reduce;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/** Holds float64. */
+public final class DoubleTile implements Tile {
+  private final double[] values;
+
+  public DoubleTile(double[] values) {
+    this.values = values;
+  }
+
+  public double[] values() {
+    return values;
+  }
+
+  @Override
+  public void read(MemorySegment memory, DType dtype, long offset, long stride, int at, int count) {
+    for (int i = 0; i < count; i++) {
+      values[at + i] = memory.getAtIndex(JAVA_DOUBLE_UNALIGNED, offset + i * stride);
+    }
+  }
+
+  @Override
+  public void write(
+      MemorySegment memory, DType dtype, long offset, long stride, int at, int count) {
+    for (int i = 0; i < count; i++) {
+      memory.setAtIndex(JAVA_DOUBLE_UNALIGNED, offset + i * stride, values[at + i]);
+    }
+  }
+
+  @Override
+  public void fill(Scalar value, int count) {
+    Arrays.fill(values, 0, count, value.asDouble());
+  }
+
+  @Override
+  public void convert(Tile source, DType dtype, int count) {
+    for (int i = 0; i < count; i++) {
+      values[i] = source.getDouble(i);
+    }
+  }
+
+  @Override
+  public void compute(Fn fn, Tile a, Tile b, Tile c, int count) {
+    double[] x = ((DoubleTile) a).values;
+    double[] y = ((DoubleTile) b).values;
+    double[] z = ((DoubleTile) c).values;
+    for (int i = 0; i < count; i++) {
+      values[i] = apply(fn, x[i], y[i], z[i]);
+    }
+  }
+
+  static double apply(Fn fn, double a, double b, double c) {
+    return switch (fn) {
+      case NEGATE -> -a;
+      case ABS -> Math.abs(a);
+      case ADD -> a + b;
+      case SUBTRACT -> a - b;
+      case MULTIPLY -> a * b;
+      case DIVIDE -> a / b;
+      // Java gives NaN for 1 to the power of NaN or infinity, where C and NumPy give 1.
+      case POWER -> a == 1 || (a == -1 && Double.isInfinite(b)) ? 1 : Math.pow(a, b);
+      case EQUAL -> a == b ? 1 : 0;
+      case NOT_EQUAL -> a != b ? 1 : 0;
+      case LESS -> a < b ? 1 : 0;
+      case LESS_OR_EQUAL -> a <= b ? 1 : 0;
+      case SELECT -> a != 0 ? b : c;
+      case SQRT -> Math.sqrt(a);
+      case EXP -> Math.exp(a);
+      case LOG -> Math.log(a);
+      case LOG1P -> Math.log1p(a);
+      case TANH -> Math.tanh(a);
+      case SIN -> Math.sin(a);
+      case COS -> Math.cos(a);
+      case INPUT, CONSTANT, CAST, POWER_OF_TWO, EXPONENT, SIGNIFICAND ->
+          throw new IllegalArgumentException(fn + " is not float64 arithmetic");
+    };
+  }
+
+  @Override
+  public void combine(Reduce.Kind kind, Tile other, int count) {
+    for (int i = 0; i < count; i++) {
+      values[i] = combine(kind, values[i], other.getDouble(i));
+    }
+  }
+
+  private static double combine(Reduce.Kind kind, double a, double b) {
+    return switch (kind) {
+      case SUM -> a + b;
+      case MAX -> Math.max(a, b);
+      case MIN -> Math.min(a, b);
+    };
+  }
+
+  @Override
+  public void fold(Reduce.Kind kind, int count, Tile result, int at) {
+    double total = values[0];
+    for (int i = 1; i < count; i++) {
+      total = combine(kind, total, values[i]);
+    }
+    ((DoubleTile) result).values[at] = total;
+  }
+
+  @Override
+  public double getDouble(int position) {
+    return values[position];
+  }
+
+  @Override
+  public long getLong(int position) {
+    return (long) values[position];
+  }
+}

@@ -1,0 +1,128 @@
+package dev.hadron.internal.jvm.tile;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import dev.hadron.DType;
+import dev.hadron.internal.ir.expr.Fn;
+import dev.hadron.internal.ir.expr.Scalar;
+import dev.hadron.internal.ir.primitive.Reduce;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/** Holds float32 and every narrower dtype. */
+public final class FloatTile implements Tile {
+  /** Below this, a loop is quicker than a bulk copy. */
+  private static final int BULK = 12;
+
+  private final float[] values;
+
+  public FloatTile(float[] values) {
+    this.values = values;
+  }
+
+  public float[] values() {
+    return values;
+  }
+
+  @Override
+  public void read(MemorySegment memory, DType dtype, long offset, long stride, int at, int count) {
+    if (stride == 0) {
+      Arrays.fill(values, at, at + count, load(memory, dtype, offset));
+    } else if (dtype != DType.FLOAT32) {
+      for (int i = 0; i < count; i++) {
+        values[at + i] = load(memory, dtype, offset + i * stride);
+      }
+    } else if (stride == 1 && count >= BULK) {
+      MemorySegment.copy(memory, JAVA_FLOAT_UNALIGNED, offset * Float.BYTES, values, at, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        values[at + i] = memory.get(JAVA_FLOAT_UNALIGNED, (offset + i * stride) * Float.BYTES);
+      }
+    }
+  }
+
+  @Override
+  public void write(
+      MemorySegment memory, DType dtype, long offset, long stride, int at, int count) {
+    if (dtype != DType.FLOAT32) {
+      for (int i = 0; i < count; i++) {
+        storeNarrow(memory, dtype, offset + i * stride, values[at + i]);
+      }
+    } else if (stride == 1 && count >= BULK) {
+      MemorySegment.copy(values, at, memory, JAVA_FLOAT_UNALIGNED, offset * Float.BYTES, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        memory.set(JAVA_FLOAT_UNALIGNED, (offset + i * stride) * Float.BYTES, values[at + i]);
+      }
+    }
+  }
+
+  private static float load(MemorySegment memory, DType dtype, long index) {
+    return switch (dtype) {
+      case FLOAT16 -> Float.float16ToFloat(memory.getAtIndex(JAVA_SHORT_UNALIGNED, index));
+      case BFLOAT16 -> Float.intBitsToFloat(memory.getAtIndex(JAVA_SHORT_UNALIGNED, index) << 16);
+      case INT8 -> memory.get(JAVA_BYTE, index);
+      case UINT8 -> Byte.toUnsignedInt(memory.get(JAVA_BYTE, index));
+      case BOOL -> memory.get(JAVA_BYTE, index) != 0 ? 1 : 0;
+      default -> memory.getAtIndex(JAVA_FLOAT_UNALIGNED, index);
+    };
+  }
+
+  private static void storeNarrow(MemorySegment memory, DType dtype, long index, float value) {
+    switch (dtype) {
+      case FLOAT16 -> memory.setAtIndex(JAVA_SHORT_UNALIGNED, index, Float.floatToFloat16(value));
+      case BFLOAT16 ->
+          memory.setAtIndex(
+              JAVA_SHORT_UNALIGNED, index, (short) (Narrowing.bfloat16Bits(value) >>> 16));
+      default -> memory.set(JAVA_BYTE, index, (byte) (int) value);
+    }
+  }
+
+  @Override
+  public void fill(Scalar value, int count) {
+    Arrays.fill(values, 0, count, (float) value.asDouble());
+  }
+
+  @Override
+  public void convert(Tile source, DType dtype, int count) {
+    if (dtype == DType.FLOAT32 && source instanceof FloatTile floats) {
+      System.arraycopy(floats.values, 0, values, 0, count);
+    } else if (source instanceof LongTile longs) {
+      for (int i = 0; i < count; i++) {
+        values[i] = Narrowing.to(dtype, longs.getLong(i));
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        values[i] = Narrowing.to(dtype, source.getDouble(i));
+      }
+    }
+  }
+
+  @Override
+  public void compute(Fn fn, Tile a, Tile b, Tile c, int count) {
+    FloatLoops.compute(
+        fn, values, ((FloatTile) a).values, ((FloatTile) b).values, ((FloatTile) c).values, count);
+  }
+
+  @Override
+  public void combine(Reduce.Kind kind, Tile other, int count) {
+    FloatLoops.combine(kind, values, ((FloatTile) other).values, count);
+  }
+
+  @Override
+  public void fold(Reduce.Kind kind, int count, Tile result, int at) {
+    ((FloatTile) result).values[at] = FloatLoops.fold(kind, values, count);
+  }
+
+  @Override
+  public double getDouble(int position) {
+    return values[position];
+  }
+
+  @Override
+  public long getLong(int position) {
+    return (long) values[position];
+  }
+}

@@ -1,0 +1,98 @@
+package dev.hadron.internal.ops;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.NDArray;
+import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.dispatch.Stored;
+import dev.hadron.internal.dispatch.Value;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.memory.Lease;
+import dev.hadron.internal.memory.Owner;
+import dev.hadron.internal.runtime.Tensor;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The private side of {@link NDArray}, for the internal packages that it is built from. */
+public final class Handles {
+  private static final VarHandle VALUE;
+  private static final VarHandle LEASE;
+  private static final MethodHandle CONSTRUCTOR;
+
+  static {
+    try {
+      var lookup = MethodHandles.privateLookupIn(NDArray.class, MethodHandles.lookup());
+      VALUE = lookup.findVarHandle(NDArray.class, "value", Value.class);
+      LEASE = lookup.findVarHandle(NDArray.class, "lease", Lease.class);
+      CONSTRUCTOR =
+          lookup.findConstructor(
+              NDArray.class, MethodType.methodType(void.class, Value.class, Owner.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("NDArray has changed", e);
+    }
+  }
+
+  private Handles() {}
+
+  /** The caller must keep the array reachable while it uses the value. */
+  public static Value value(NDArray array) {
+    return (Value) VALUE.get(requireNonNull(array, "an array is null"));
+  }
+
+  /** Returns the lease, which a traced array does not have. */
+  public static @Nullable Lease lease(NDArray array) {
+    return (Lease) LEASE.get(array);
+  }
+
+  public static TensorType type(NDArray array) {
+    return value(array).type();
+  }
+
+  /** Returns a handle, in the current scope, that takes over the value. */
+  public static NDArray wrap(Value value) {
+    try {
+      return (NDArray) CONSTRUCTOR.invokeExact(value, Owner.current());
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable impossible) {
+      throw new LinkageError("NDArray's constructor has changed", impossible);
+    }
+  }
+
+  /** Returns a handle that takes over the reference to a tensor. */
+  public static NDArray wrap(Tensor tensor) {
+    return wrap(new Stored(tensor, null));
+  }
+
+  /** Lends an array's tensor to {@code action}, for a use that needs its elements. */
+  public static <T> T borrow(String user, NDArray array, Function<Tensor, T> action) {
+    try {
+      return Dispatcher.stored(user, value(array)).borrow(user, action);
+    } finally {
+      Reference.reachabilityFence(array);
+    }
+  }
+
+  /** As {@link #borrow}, with no result. */
+  public static void use(String user, NDArray array, Consumer<Tensor> action) {
+    borrow(
+        user,
+        array,
+        tensor -> {
+          action.accept(tensor);
+          return tensor;
+        });
+  }
+
+  public static void requireOpen(String user, NDArray array) {
+    if (value(array) instanceof Stored stored && stored.isClosed()) {
+      throw stored.closedError(user);
+    }
+  }
+}

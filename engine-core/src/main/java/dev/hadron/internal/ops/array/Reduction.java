@@ -1,0 +1,75 @@
+package dev.hadron.internal.ops.array;
+
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.primitive.ArgReduce;
+import dev.hadron.internal.ir.primitive.Reduce;
+import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.pointwise.Promotion;
+import java.util.List;
+import java.util.Locale;
+
+/** NumPy's reductions over some axes. */
+public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implements Composite {
+  /** What is computed. */
+  public enum Kind {
+    SUM,
+    MEAN,
+    MAX,
+    MIN,
+    ARGMAX,
+    ARGMIN;
+
+    /** Reduces these axes, or all if none is given. */
+    public NDArray of(NDArray x, boolean keepsAxes, int... axes) {
+      return Ops.apply(
+          new Reduction(
+              this,
+              axes.length == 0
+                  ? Shapes.range(0, x.shape().rank())
+                  : Shapes.axes(label(), x.shape(), axes),
+              keepsAxes),
+          x);
+    }
+
+    String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  @Override
+  public String name() {
+    return kind.label();
+  }
+
+  @Override
+  public List<NDArray> define(List<NDArray> inputs) {
+    NDArray x = inputs.getFirst();
+    NDArray reduced =
+        switch (kind) {
+          case SUM -> sum(Casts.ifNeeded(x, Promotion.ofSum(x.dtype())));
+          case MEAN -> mean(x);
+          case MAX -> Ops.apply(new Reduce(Reduce.Kind.MAX, axes), x);
+          case MIN -> Ops.apply(new Reduce(Reduce.Kind.MIN, axes), x);
+          case ARGMAX, ARGMIN -> Ops.apply(new ArgReduce(kind == Kind.ARGMAX, axes.getFirst()), x);
+        };
+    return List.of(
+        keepsAxes
+            ? reduced
+            : Views.reshape(
+                reduced, Shapes.select(x.shape(), Shapes.otherAxes(x.shape().rank(), axes))));
+  }
+
+  /** The sum is taken in a wider type, where it cannot overflow or lose whole numbers. */
+  private NDArray mean(NDArray x) {
+    NDArray wide = x.dtype().isFloating() ? Casts.widen(x) : x.asType(DType.FLOAT64);
+    return Casts.ifNeeded(
+        sum(wide).div(Shapes.select(x.shape(), axes).size()), Promotion.floating(x.dtype()));
+  }
+
+  private NDArray sum(NDArray x) {
+    return Ops.apply(new Reduce(Reduce.Kind.SUM, axes), x);
+  }
+}

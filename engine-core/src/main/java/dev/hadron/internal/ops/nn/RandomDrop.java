@@ -1,0 +1,48 @@
+package dev.hadron.internal.ops.nn;
+
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ir.primitive.Uniform;
+import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.ops.Ops;
+import java.util.List;
+
+/**
+ * Takes (data, key). Zeroes each element with a probability, and scales the rest to keep the mean.
+ */
+public record RandomDrop(double rate) implements Composite {
+  public NDArray draw(NDArray x) {
+    return Ops.call(this, List.of(x), List.of(Dispatcher.randomKey()), null).getFirst();
+  }
+
+  @Override
+  public String name() {
+    return "Dropout";
+  }
+
+  @Override
+  public List<NDArray> define(List<NDArray> inputs) {
+    NDArray x = inputs.get(0);
+    if (!x.dtype().isFloating()) {
+      throw refuse("data must be floating-point, but it is " + Handles.type(x));
+    }
+    NDArray draws = Ops.apply(new Uniform(new TensorType(DType.FLOAT32, x.shape())), inputs.get(1));
+    return List.of(
+        Ops.map(
+            name(),
+            x.shape(),
+            List.of(x, draws),
+            e -> {
+              Expr value = e.get(0).widen();
+              return e.get(1)
+                  .lt(rate)
+                  .cast(value.type())
+                  .select(0, value.mul(1 / (1 - rate)))
+                  .cast(x.dtype());
+            }));
+  }
+}

@@ -1,0 +1,154 @@
+package dev.hadron.internal.ops.pointwise;
+
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ir.expr.Scalar;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pointwise operators. Every loop that runs one, and its derivative, comes from its expression.
+ */
+@SuppressWarnings("ImmutableEnumChecker") // the lambdas capture nothing
+public enum Formula {
+  NEG("neg", Kind.ARITHMETIC, x -> x.neg()),
+  ABS("abs", Kind.ARITHMETIC, x -> x.abs()),
+  SQUARE("square", Kind.ARITHMETIC, x -> x.mul(x)),
+  SQRT("sqrt", Kind.FLOATING, x -> x.sqrt()),
+  EXP("exp", Kind.FLOATING, x -> x.exp()),
+  LOG("log", Kind.FLOATING, x -> x.log()),
+  LOG1P("log1p", Kind.FLOATING, x -> x.log1p()),
+  SIN("sin", Kind.FLOATING, x -> x.sin()),
+  COS("cos", Kind.FLOATING, x -> x.cos()),
+  TANH("tanh", Kind.FLOATING, x -> x.tanh()),
+  SOFTSIGN("softsign", Kind.FLOATING, x -> x.div(x.abs().add(1))),
+
+  /**
+   * A decaying average would stick at the smallest subnormal, on which processors are very slow.
+   */
+  FLUSH_SUBNORMAL("flush", Kind.FLOATING, x -> x.abs().lt(Float.MIN_NORMAL).select(0, x)),
+
+  // The next layer keeps the result anyway, so a gradient that reads only that saves memory.
+  RELU("relu", Kind.ARITHMETIC, Formula::relu, (_, y, dy) -> y.gt(0).select(dy, 0)),
+  SIGMOID(
+      "sigmoid",
+      Kind.FLOATING,
+      Formula::sigmoid,
+      (_, y, dy) -> dy.mul(y).mul(y.constant(1).sub(y))),
+  // exp cannot overflow in this form. relu and abs each have a kink at 0, where the function has
+  // none.
+  SOFTRELU(
+      "softrelu",
+      Kind.FLOATING,
+      x -> relu(x).add(x.abs().neg().exp().log1p()),
+      (x, _, dy) -> dy.mul(sigmoid(x))),
+
+  ADD("add", Kind.ARITHMETIC, (a, b) -> a.add(b)),
+  SUB("sub", Kind.ARITHMETIC, (a, b) -> a.sub(b)),
+  MUL("mul", Kind.ARITHMETIC, (a, b) -> a.mul(b)),
+  DIV("div", Kind.FLOATING, (a, b) -> a.div(b)),
+  POW("pow", Kind.ARITHMETIC, (a, b) -> a.pow(b)),
+  // NaN wins; a tie goes to the left operand, and so does its gradient.
+  MAXIMUM("maximum", Kind.ARITHMETIC, (a, b) -> a.lt(b).select(b, b.eq(b).select(a, b))),
+  MINIMUM("minimum", Kind.ARITHMETIC, (a, b) -> b.lt(a).select(b, b.eq(b).select(a, b))),
+
+  EQ("eq", Kind.COMPARISON, (a, b) -> a.eq(b)),
+  NE("ne", Kind.COMPARISON, (a, b) -> a.ne(b)),
+  LT("lt", Kind.COMPARISON, (a, b) -> a.lt(b)),
+  LE("le", Kind.COMPARISON, (a, b) -> a.le(b)),
+  GT("gt", Kind.COMPARISON, (a, b) -> b.lt(a)),
+  GE("ge", Kind.COMPARISON, (a, b) -> b.le(a));
+
+  /** What a formula does to dtypes. */
+  enum Kind {
+    /** Keeps the operands' common dtype. */
+    ARITHMETIC,
+    /** Also turns integers into float32. */
+    FLOATING,
+    /** Gives bool. */
+    COMPARISON
+  }
+
+  /** The gradient of a function of one operand. */
+  @FunctionalInterface
+  interface Gradient {
+    Expr of(Expr x, Expr y, Expr dy);
+  }
+
+  final String label;
+  final Kind kind;
+  final Function<List<Expr>, Expr> value;
+  final @Nullable Gradient gradient;
+
+  Formula(String label, Kind kind, UnaryOperator<Expr> value) {
+    this(label, kind, value, null);
+  }
+
+  Formula(String label, Kind kind, UnaryOperator<Expr> value, @Nullable Gradient gradient) {
+    this.label = label;
+    this.kind = kind;
+    this.value = operands -> value.apply(operands.getFirst());
+    this.gradient = gradient;
+  }
+
+  Formula(String label, Kind kind, BinaryOperator<Expr> value) {
+    this.label = label;
+    this.kind = kind;
+    this.value = operands -> value.apply(operands.get(0), operands.get(1));
+    this.gradient = null;
+  }
+
+  private static Expr relu(Expr x) {
+    return x.le(0).select(0, x);
+  }
+
+  private static Expr sigmoid(Expr x) {
+    return x.constant(1).div(x.neg().exp().add(1));
+  }
+
+  public NDArray of(NDArray x) {
+    return Pointwise.call(this, x.dtype(), List.of(x), List.of());
+  }
+
+  public NDArray of(NDArray a, NDArray b) {
+    return Pointwise.call(this, Promotion.of(a.dtype(), b.dtype()), List.of(a, b), List.of());
+  }
+
+  /** A Java number takes the array's dtype if it can, so that it never widens the array. */
+  public NDArray of(NDArray a, double b) {
+    DType dtype =
+        kind == Kind.COMPARISON && !a.dtype().isFloating()
+            ? DType.FLOAT64
+            : Promotion.floating(a.dtype());
+    return Pointwise.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
+  }
+
+  public NDArray of(NDArray a, long b) {
+    DType dtype = typeWith(a.dtype(), b);
+    return Pointwise.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
+  }
+
+  /** The dtype in which an array meets a whole number, which must fit in it. */
+  DType typeWith(DType array, long number) {
+    DType dtype = operandType(array == DType.BOOL ? DType.INT64 : array);
+    if (kind == Kind.ARITHMETIC && !Promotion.holds(dtype, number)) {
+      throw new IllegalArgumentException(
+          label
+              + ": "
+              + number
+              + " does not fit in the array's "
+              + dtype
+              + ". Widen the array with asType.");
+    }
+    return dtype;
+  }
+
+  DType operandType(DType common) {
+    return kind == Kind.FLOATING ? Promotion.floating(common) : common;
+  }
+}

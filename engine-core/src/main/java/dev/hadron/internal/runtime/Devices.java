@@ -1,0 +1,60 @@
+package dev.hadron.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.Context;
+import dev.hadron.HadronException;
+import dev.hadron.internal.backend.Backends;
+import dev.hadron.internal.backend.Device;
+import dev.hadron.internal.engine.Scheduler;
+import dev.hadron.internal.jvm.CpuDevice;
+import dev.hadron.internal.memory.Pool;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The devices that have been used, each with its pool. */
+public final class Devices {
+  private record Attached(Device device, Pool pool) {}
+
+  private static final Map<Context, Attached> ATTACHED = new ConcurrentHashMap<>();
+
+  private Devices() {}
+
+  public static Device device(Context context) {
+    return attached(context).device;
+  }
+
+  public static Pool pool(Context context) {
+    return attached(context).pool;
+  }
+
+  /** The live bytes of all devices together. */
+  public static long liveBytes() {
+    return ATTACHED.values().stream()
+        .mapToLong(attached -> attached.pool.usage().liveBytes())
+        .sum();
+  }
+
+  private static Attached attached(Context context) {
+    Attached attached = ATTACHED.get(requireNonNull(context, "context"));
+    return attached != null ? attached : ATTACHED.computeIfAbsent(context, Devices::attach);
+  }
+
+  private static Attached attach(Context context) {
+    Device device = context.isGpu() ? fromBackend(context) : new CpuDevice();
+    var attached = new Attached(device, new Pool(context, device.allocator()));
+    Scheduler.get().addDeviceBarrier(device::synchronize);
+    return attached;
+  }
+
+  private static Device fromBackend(Context context) {
+    return Backends.found().stream()
+        .flatMap(backend -> backend.device(context).stream())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new HadronException(
+                    context + " is not available: no back end on the class path provides it",
+                    null));
+  }
+}

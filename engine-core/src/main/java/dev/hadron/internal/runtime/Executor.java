@@ -1,0 +1,171 @@
+package dev.hadron.internal.runtime;
+
+import dev.hadron.Context;
+import dev.hadron.internal.backend.Backend;
+import dev.hadron.internal.backend.Backends;
+import dev.hadron.internal.base.BoundedCache;
+import dev.hadron.internal.compile.Definitions;
+import dev.hadron.internal.compile.plan.Plan;
+import dev.hadron.internal.engine.Listeners;
+import dev.hadron.internal.engine.Scheduler;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.graph.InPlace;
+import dev.hadron.internal.ir.primitive.Elementwise;
+import dev.hadron.internal.ir.primitive.View;
+import dev.hadron.internal.memory.Storage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs every call, from one eager addition to a whole network: finds its plan, and pushes a run of
+ * it.
+ */
+public final class Executor {
+  /** The plans kept, counted in steps, each of which takes a kilobyte or two of heap. */
+  private static final int MAX_CACHED_STEPS = 30_000;
+
+  private static final int STEPS_PER_PLAN = 2;
+
+  private record Key(Op op, List<Layout> inputs, Context context, List<Backend> backends) {}
+
+  private final Definitions definitions;
+  private final BoundedCache<Key, Plan> plans =
+      new BoundedCache<>(MAX_CACHED_STEPS, plan -> STEPS_PER_PLAN + plan.steps().size(), _ -> {});
+
+  public Executor(Definitions definitions) {
+    this.definitions = definitions;
+  }
+
+  /** Runs a call on its inputs' device. */
+  public List<Tensor> run(Op op, List<Tensor> inputs) {
+    return run(op, inputs, contextOf(inputs));
+  }
+
+  /**
+   * Checks a call on this thread, queues it, and returns its outputs, which may not be computed
+   * yet.
+   */
+  public List<Tensor> run(Op op, List<Tensor> inputs, Context context) {
+    if (op instanceof View view) {
+      Tensor input = inputs.getFirst();
+      Layout layout = view.layout(input.layout());
+      if (layout != null) {
+        return List.of(
+            new Tensor(input.storage(), layout, input.offset() + view.offset(input.layout()))
+                .retain());
+      }
+    }
+    var layouts = new ArrayList<Layout>(inputs.size());
+    for (Tensor input : inputs) {
+      if (!input.context().equals(context) && !input.isHostScalar()) {
+        throw op.refuse(
+            "arrays must be on one device, but they are on "
+                + context
+                + " and "
+                + input.context()
+                + ". Move one with to(context).");
+      }
+      layouts.add(input.layout());
+    }
+    var key = new Key(op, layouts, context, Backends.active());
+    Plan plan = plans.get(key);
+    if (plan == null) {
+      plan = compile(key);
+    }
+    int overlapping = checkWrites(op, plan, inputs, context);
+    return overlapping < 0
+        ? push(plan, inputs, context)
+        : runOnCopy(op, inputs, overlapping, context);
+  }
+
+  /** Returns a contiguous copy. */
+  public Tensor compactCopy(Tensor source) {
+    Tensor copy = Tensor.allocate(source.type(), source.context());
+    try {
+      copyInto(copy, source);
+      return copy.retain();
+    } finally {
+      copy.release();
+    }
+  }
+
+  public void copyInto(Tensor target, Tensor source) {
+    run(new InPlace(Elementwise.copy(target.type()), false, false), List.of(target, source));
+  }
+
+  /** The device on which an operator with these inputs runs. */
+  public static Context contextOf(List<Tensor> inputs) {
+    for (Tensor input : inputs) {
+      if (!input.isHostScalar()) {
+        return input.context();
+      }
+    }
+    return Context.cpu();
+  }
+
+  private Plan compile(Key key) {
+    try (var _ = Listeners.apiCall("compile")) {
+      Plan plan = Plan.compile(key.op, key.inputs, definitions, Devices.device(key.context));
+      plans.put(key, plan);
+      return plan;
+    }
+  }
+
+  /** Refuses what cannot be written, and returns an input that overlaps a written one, or -1. */
+  private static int checkWrites(Op op, Plan plan, List<Tensor> inputs, Context context) {
+    Map<Storage, List<Tensor>> written = null;
+    for (int i = 0; i < inputs.size(); i++) {
+      if (plan.uses().get(i).writes()) {
+        Tensor target = inputs.get(i);
+        written = written == null ? new HashMap<>() : written;
+        List<Tensor> siblings = written.computeIfAbsent(target.storage(), _ -> new ArrayList<>());
+        if (target.layout().isBroadcast()) {
+          throw op.refuse(
+              "a broadcast view, here "
+                  + target.type()
+                  + ", is read-only. Write to a copy() of it.");
+        } else if (!target.context().equals(context)) {
+          throw op.refuse("cannot write from " + context + " to an array on " + target.context());
+        } else if (siblings.stream().anyMatch(target::mayOverlap)) {
+          throw op.refuse("cannot write in one call to two arrays that overlap");
+        }
+        siblings.add(target);
+      }
+    }
+    for (int i = 0; written != null && i < inputs.size(); i++) {
+      List<Tensor> targets = written.get(inputs.get(i).storage());
+      if (targets != null
+          && plan.uses().get(i) == Plan.Use.READ
+          && targets.stream().anyMatch(inputs.get(i)::mayOverlap)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private List<Tensor> runOnCopy(Op op, List<Tensor> inputs, int position, Context context) {
+    Tensor copy = compactCopy(inputs.get(position));
+    try {
+      var separate = new ArrayList<>(inputs);
+      separate.set(position, copy);
+      return run(op, separate, context);
+    } finally {
+      copy.release();
+    }
+  }
+
+  private static List<Tensor> push(Plan plan, List<Tensor> inputs, Context context) {
+    var job = new PlanJob(plan, inputs, context);
+    List<Tensor> outputs = job.retainOutputs();
+    try {
+      Scheduler.get().push(job);
+      return outputs;
+    } catch (Throwable thrown) {
+      outputs.forEach(Tensor::release);
+      throw thrown;
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.hadron.internal.runtime;
+
+import dev.hadron.Context;
+import dev.hadron.HadronException;
+import dev.hadron.engine.event.Activity;
+import dev.hadron.internal.backend.Device;
+import dev.hadron.internal.backend.Launch;
+import dev.hadron.internal.backend.Operand;
+import dev.hadron.internal.backend.Team;
+import dev.hadron.internal.compile.plan.Place;
+import dev.hadron.internal.compile.plan.Plan;
+import dev.hadron.internal.compile.plan.Step;
+import dev.hadron.internal.engine.Access;
+import dev.hadron.internal.engine.Job;
+import dev.hadron.internal.engine.Listeners;
+import dev.hadron.internal.engine.Role;
+import dev.hadron.internal.memory.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** One run of a plan, as one task. It holds all the storage that it touches until it has ended. */
+final class PlanJob extends Job {
+  private final Plan plan;
+  private final Context context;
+  private final List<Storage> held;
+
+  /** For each of the plan's slots, its storage and the offset of its first element. */
+  private final Storage[] slots;
+
+  private final long[] offsets;
+  private long reservedBytes;
+
+  /** Allocates the results and the arena. If that fails, nothing is left held. */
+  PlanJob(Plan plan, List<Tensor> inputs, Context context) {
+    super(plan.name(), context, Role.COMPUTE);
+    this.plan = plan;
+    this.context = context;
+    slots = new Storage[inputs.size() + plan.resultBytes().size() + 1];
+    offsets = new long[slots.length];
+    held = new ArrayList<>(slots.length);
+    try {
+      for (int i = 0; i < inputs.size(); i++) {
+        bindInput(i, inputs.get(i));
+      }
+      for (int i = 0; i < plan.resultBytes().size(); i++) {
+        use(allocate(inputs.size() + i, plan.resultBytes().get(i)).variable(), Access.OVERWRITE);
+      }
+      if (plan.arenaBytes() > 0) {
+        allocate(slots.length - 1, plan.arenaBytes());
+      }
+    } catch (Throwable thrown) {
+      release();
+      throw thrown;
+    }
+  }
+
+  private void bindInput(int slot, Tensor input) {
+    slots[slot] = input.storage();
+    offsets[slot] = input.offset();
+    Access access =
+        switch (plan.uses().get(slot)) {
+          case NONE -> null;
+          case READ -> Access.READ;
+          case WRITE -> input.fillsStorage() ? Access.OVERWRITE : Access.UPDATE;
+          case READ_WRITE -> Access.UPDATE;
+          case STATE -> Access.STATE;
+        };
+    if (access != null) {
+      held.add(input.retain().storage());
+      use(input.storage().variable(), access);
+    }
+  }
+
+  private Storage allocate(int slot, long bytes) {
+    Storage storage = Devices.pool(context).allocate(bytes);
+    slots[slot] = storage;
+    held.add(storage);
+    reservedBytes += bytes;
+    return storage;
+  }
+
+  /** Returns new references to the outputs. Call it before the job is pushed. */
+  List<Tensor> retainOutputs() {
+    var outputs = new ArrayList<Tensor>(plan.outputs().size());
+    for (Place place : plan.outputs()) {
+      outputs.add(
+          new Tensor(slots[place.slot()], place.layout(), offsets[place.slot()] + place.offset())
+              .retain());
+    }
+    return outputs;
+  }
+
+  @Override
+  protected long reservedBytes() {
+    return reservedBytes;
+  }
+
+  @Override
+  protected boolean isTiny() {
+    return plan.isTiny();
+  }
+
+  @Override
+  protected void run(boolean onWorker) {
+    Device device = Devices.device(context);
+    Team team = onWorker && !plan.isTiny() ? device.team() : Team.SERIAL;
+    device.submit(
+        held,
+        () -> {
+          for (Step step : plan.steps()) {
+            run(step, team);
+          }
+        });
+  }
+
+  private void run(Step step, Team team) {
+    // A plan without an arena has only empty workspaces, for which any buffer will do.
+    Operand workspace =
+        plan.arenaBytes() > 0 ? operand(step.workspace()) : operand(step.outputs().getFirst());
+    var launch = new Launch(operands(step.inputs()), operands(step.outputs()), workspace, team);
+    try (var _ = Listeners.any() ? Listeners.enter(activity(step)) : Listeners.Span.UNHEARD) {
+      step.kernel().run(launch);
+    } catch (RuntimeException e) {
+      throw step.name().equals(plan.name())
+          ? e
+          : new HadronException(step.name() + ": " + e.getMessage(), e);
+    }
+  }
+
+  private List<Operand> operands(List<Place> places) {
+    var operands = new ArrayList<Operand>(places.size());
+    for (int i = 0; i < places.size(); i++) {
+      operands.add(operand(places.get(i)));
+    }
+    return operands;
+  }
+
+  private Operand operand(Place place) {
+    return new Operand(slots[place.slot()].buffer(), offsets[place.slot()] + place.offset());
+  }
+
+  private Activity activity(Step step) {
+    return new Activity(
+        Activity.Kind.OPERATOR,
+        step.name(),
+        context,
+        Map.of(
+            "implementation",
+            step.kernel().implementation(),
+            "inputs",
+            types(step.inputs()),
+            "outputs",
+            types(step.outputs())));
+  }
+
+  private static String types(List<Place> places) {
+    return places.stream()
+        .map(place -> place.layout().type().toString())
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  protected void release() {
+    held.forEach(Storage::release);
+  }
+}

@@ -1,0 +1,52 @@
+/** Arrays, memory, the dependency engine, autograd, graphs and portable kernels. */
+module dev.hadron.core {
+  requires transitive org.jspecify;
+  requires org.slf4j;
+  requires jdk.management;
+  requires static jdk.incubator.vector;
+
+  exports dev.hadron;
+  exports dev.hadron.engine;
+  exports dev.hadron.engine.event;
+  exports dev.hadron.ops;
+  exports dev.hadron.internal.backend to
+      dev.hadron.dnnl,
+      dev.hadron.testing;
+  exports dev.hadron.internal.base to
+      dev.hadron.dnnl,
+      dev.hadron.gluon,
+      dev.hadron.profiler,
+      dev.hadron.testing;
+  exports dev.hadron.internal.dispatch to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.engine to
+      dev.hadron.gluon,
+      dev.hadron.profiler,
+      dev.hadron.testing;
+  exports dev.hadron.internal.hybrid to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ir to
+      dev.hadron.dnnl,
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ir.primitive to
+      dev.hadron.dnnl,
+      dev.hadron.gluon;
+  exports dev.hadron.internal.memory to
+      dev.hadron.gluon,
+      dev.hadron.testing;
+  exports dev.hadron.internal.ops to
+      dev.hadron.dnnl,
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ops.array to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ops.nn to
+      dev.hadron.dnnl,
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ops.pointwise to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.runtime to
+      dev.hadron.gluon,
+      dev.hadron.testing;
+
+  uses dev.hadron.internal.backend.Backend;
+}
