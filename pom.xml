@@ -21,6 +21,7 @@
   <modules>
     <module>ci</module>
     <module>engine-core</module>
+    <module>tests/kit</module>
   </modules>
 
   <properties>
