@@ -22,6 +22,7 @@
     <module>ci</module>
     <module>engine-core</module>
     <module>tests/kit</module>
+    <module>engine-dnnl</module>
   </modules>
 
   <properties>

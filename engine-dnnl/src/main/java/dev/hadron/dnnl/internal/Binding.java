@@ -1,0 +1,31 @@
+package dev.hadron.dnnl.internal;
+
+import dev.hadron.internal.backend.Launch;
+import dev.hadron.internal.backend.Operand;
+import java.lang.foreign.MemorySegment;
+
+/** The memory that one argument of a primitive is given in each run. */
+sealed interface Binding {
+  /** An input of the kernel. */
+  record Input(int position) implements Binding {}
+
+  /** An output of the kernel. */
+  record Output(int position) implements Binding {}
+
+  /** A range of the kernel's workspace. */
+  record Scratch(long offset) implements Binding {}
+
+  /** Returns the memory. Slicing checks the bounds that native code would not. */
+  default MemorySegment resolve(Launch launch, long bytes) {
+    return switch (this) {
+      case Input(int position) -> floats(launch.input(position), bytes);
+      case Output(int position) -> floats(launch.output(position), bytes);
+      case Scratch(long offset) ->
+          launch.workspace().segment().asSlice(launch.workspace().offset() + offset, bytes);
+    };
+  }
+
+  private static MemorySegment floats(Operand operand, long bytes) {
+    return operand.segment().asSlice(operand.offset() * Float.BYTES, bytes);
+  }
+}

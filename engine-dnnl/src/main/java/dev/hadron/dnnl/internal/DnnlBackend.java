@@ -1,0 +1,62 @@
+package dev.hadron.dnnl.internal;
+
+import dev.hadron.DType;
+import dev.hadron.internal.backend.Backend;
+import dev.hadron.internal.backend.Kernel;
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.backend.Team;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.primitive.Matmul;
+import dev.hadron.internal.ops.nn.BatchNormalization;
+import dev.hadron.internal.ops.nn.Convolution;
+import dev.hadron.internal.ops.nn.Pooling;
+import java.util.Optional;
+
+/** Convolution, matrix products, pooling and batch normalization in float32, on oneDNN. */
+public final class DnnlBackend implements Backend {
+  /** oneDNN's generated code addresses much of its data with 32-bit offsets. */
+  private static final long MAX_OPERAND_BYTES = Integer.MAX_VALUE;
+
+  /** For {@link java.util.ServiceLoader}. The library is loaded only when it is first needed. */
+  public DnnlBackend() {}
+
+  @Override
+  public String name() {
+    return "dnnl";
+  }
+
+  @Override
+  public Optional<String> describe() {
+    return Library.get().map(library -> "oneDNN " + library.version());
+  }
+
+  @Override
+  public Optional<Kernel> findCpuKernel(Signature request) {
+    if (!request.operands().allMatch(DnnlBackend::isSupported)) {
+      return Optional.empty();
+    }
+    Optional<Recipe> recipe =
+        switch (request.op()) {
+          case Matmul _ -> MatmulRecipe.of(request);
+          case Convolution op -> ConvolutionRecipe.forward(request, op);
+          case Convolution.DataGradient op -> ConvolutionRecipe.dataGradient(request, op);
+          case Convolution.WeightGradient op -> ConvolutionRecipe.weightGradient(request, op);
+          case Pooling op -> Optional.of(PoolingRecipe.forward(request, op));
+          case Pooling.Gradient op -> Optional.of(PoolingRecipe.gradient(request, op));
+          case BatchNormalization op -> BatchNormRecipe.forward(request, op);
+          case BatchNormalization.Gradient op -> BatchNormRecipe.gradient(request, op);
+          default -> Optional.empty();
+        };
+    return recipe.flatMap(found -> Library.get().flatMap(library -> DnnlKernel.of(library, found)));
+  }
+
+  private static boolean isSupported(Layout operand) {
+    long bytes = operand.type().bytes();
+    return operand.dtype() == DType.FLOAT32 && bytes > 0 && bytes <= MAX_OPERAND_BYTES;
+  }
+
+  @Override
+  public Optional<Team> lendTeam(int width) {
+    return Library.get().flatMap(Library::openMp).map(openMp -> openMp.teamOfThisThread(width));
+  }
+}

@@ -1,0 +1,88 @@
+package dev.hadron.dnnl.internal;
+
+import dev.hadron.internal.backend.Kernel;
+import dev.hadron.internal.backend.Launch;
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.base.BoundedCache;
+import java.util.Optional;
+
+/**
+ * A kernel that finds its native objects in a bounded cache at each run, and makes them again if
+ * they have been evicted. So plans hold nothing native, however many there are.
+ */
+final class DnnlKernel implements Kernel {
+  /** Enough for the distinct layers of a large network, forward and backward. */
+  static final int MAX_PIPELINES = 512;
+
+  /** Refusals are kept too, so that oneDNN is asked only once. */
+  private static final BoundedCache<Signature, Optional<Pipeline>> PIPELINES =
+      new BoundedCache<>(MAX_PIPELINES, _ -> 1, pipeline -> pipeline.ifPresent(Pipeline::release));
+
+  private final Library library;
+  private final Recipe recipe;
+  private final String implementation;
+  private final long workspaceBytes;
+
+  private DnnlKernel(Library library, Recipe recipe, Pipeline pipeline) {
+    this.library = library;
+    this.recipe = recipe;
+    this.implementation = "dnnl:" + pipeline.implementation();
+    this.workspaceBytes = pipeline.workspaceBytes();
+  }
+
+  static Optional<Kernel> of(Library library, Recipe recipe) {
+    return acquire(library, recipe)
+        .map(
+            pipeline -> {
+              pipeline.release();
+              return new DnnlKernel(library, recipe, pipeline);
+            });
+  }
+
+  static int cachedPipelines() {
+    return PIPELINES.size();
+  }
+
+  private static Optional<Pipeline> acquire(Library library, Recipe recipe) {
+    Optional<Pipeline> cached = PIPELINES.get(recipe.signature());
+    if (cached != null && cached.map(Pipeline::tryRetain).orElse(true)) {
+      return cached;
+    }
+    Optional<Pipeline> built = Library.onBuilder(() -> PipelineBuilder.build(library, recipe));
+    built.ifPresent(Pipeline::retain);
+    PIPELINES.put(recipe.signature(), built);
+    return built;
+  }
+
+  @Override
+  public Signature signature() {
+    return recipe.signature();
+  }
+
+  @Override
+  public String implementation() {
+    return implementation;
+  }
+
+  @Override
+  public long workspaceBytes() {
+    return workspaceBytes;
+  }
+
+  @Override
+  public void run(Launch launch) {
+    Pipeline pipeline =
+        acquire(library, recipe)
+            .orElseThrow(
+                () -> new IllegalStateException("oneDNN now declines " + recipe.signature()));
+    try {
+      if (pipeline.workspaceBytes() > workspaceBytes) {
+        throw new IllegalStateException(
+            "oneDNN now needs more workspace for " + recipe.signature());
+      }
+      pipeline.run(library, launch);
+    } finally {
+      pipeline.release();
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.hadron.dnnl.internal;
+
+import static org.bytedeco.dnnl.global.dnnl.dnnl_cpu;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_engine_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_out_of_memory;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_set_primitive_cache_capacity;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_stream_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_stream_default_flags;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_success;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_version;
+
+import dev.hadron.HadronException;
+import dev.hadron.internal.backend.Backends;
+import dev.hadron.internal.base.Futures;
+import dev.hadron.internal.base.Lazy;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.bytedeco.dnnl.dnnl_engine;
+import org.bytedeco.dnnl.dnnl_stream;
+import org.bytedeco.dnnl.dnnl_version_t;
+import org.bytedeco.dnnl.global.dnnl;
+import org.bytedeco.javacpp.Loader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The loaded library, with its one engine, a stream for each lane, and the thread that makes
+ * primitives.
+ */
+final class Library {
+  private static final Logger LOG = LoggerFactory.getLogger(Library.class);
+  private static final Lazy<Optional<Library>> LOADED = new Lazy<>(Library::load);
+
+  /**
+   * A primitive is tuned to the OpenMP settings of the thread that makes it, and OpenMP keeps state
+   * for each thread that calls it. So callers, who may be many, hand that work to this one.
+   */
+  private static final ExecutorService BUILDER =
+      Executors.newSingleThreadExecutor(
+          Thread.ofPlatform().daemon().name("hadron-dnnl-builder").factory());
+
+  private final dnnl_engine engine = new dnnl_engine();
+  private final @Nullable OpenMp openMp;
+
+  @SuppressWarnings("ThreadLocalUsage") // there is one library
+  private final ThreadLocal<dnnl_stream> streams = ThreadLocal.withInitial(this::newStream);
+
+  private Library(Path bindings) {
+    check("creating its engine", dnnl_engine_create(engine, dnnl_cpu, 0));
+    // Hadron's own cache is the bound: this one would keep what that evicts.
+    check("turning its cache off", dnnl_set_primitive_cache_capacity(0));
+    openMp = OpenMp.usedBy(bindings).orElse(null);
+    if (openMp != null) {
+      openMp.setThreads(Backends.laneWidth());
+    }
+  }
+
+  /** Returns the library, or nothing if it cannot be loaded, which is logged once. */
+  static Optional<Library> get() {
+    return LOADED.get();
+  }
+
+  private static Optional<Library> load() {
+    try {
+      return Optional.of(
+          onBuilder(
+              () -> new Library(Path.of(OpenMp.withBriefSpinning(() -> Loader.load(dnnl.class))))));
+    } catch (LinkageError | RuntimeException e) {
+      LOG.warn("oneDNN cannot be loaded, so the slower JVM kernels are used: {}", e.toString());
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Runs work on the builder thread, and waits for it even if interrupted: it may be making native
+   * objects.
+   */
+  static <T> T onBuilder(Supplier<T> work) {
+    return Futures.join(CompletableFuture.supplyAsync(work, BUILDER));
+  }
+
+  static void check(String doing, int status) {
+    if (status != dnnl_success) {
+      throw new HadronException(
+          "oneDNN failed while "
+              + doing
+              + ": "
+              + (status == dnnl_out_of_memory ? "out of memory" : "status " + status),
+          null);
+    }
+  }
+
+  String version() {
+    dnnl_version_t version = dnnl_version();
+    return version.major() + "." + version.minor() + "." + version.patch();
+  }
+
+  dnnl_engine engine() {
+    return engine;
+  }
+
+  /** The calling lane's stream. */
+  dnnl_stream stream() {
+    return streams.get();
+  }
+
+  Optional<OpenMp> openMp() {
+    return Optional.ofNullable(openMp);
+  }
+
+  private dnnl_stream newStream() {
+    var stream = new dnnl_stream();
+    check("creating a stream", dnnl_stream_create(stream, engine, dnnl_stream_default_flags));
+    return stream;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.hadron.dnnl.internal;
+
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DST;
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SRC;
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_WEIGHTS;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_matmul_primitive_desc_create;
+
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.TensorType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.bytedeco.dnnl.dnnl_memory_desc;
+
+/** Matrix products. Either operand may be transposed without a copy. */
+final class MatmulRecipe {
+  /** Smaller products are quicker in Java, on the caller's thread. */
+  private static final long MIN_TERMS = 1 << 11;
+
+  private static final int MAX_RANK = 6;
+
+  private MatmulRecipe() {}
+
+  static Optional<Recipe> of(Signature request) {
+    TensorType result = request.outputs().getFirst().type();
+    if (result.size() * request.inputs().getFirst().shape().get(-1) < MIN_TERMS
+        || result.rank() > MAX_RANK) {
+      return Optional.empty();
+    }
+    List<Layout> inputs =
+        request.inputs().stream().map(input -> Layout.dense(input.type(), order(input))).toList();
+    return Optional.of(
+        new Recipe(
+            new Signature(request.op(), inputs, List.of(Layout.contiguous(result))),
+            out -> {
+              dnnl_memory_desc left = out.dense(inputs.get(0).shape(), order(inputs.get(0)));
+              dnnl_memory_desc right = out.dense(inputs.get(1).shape(), order(inputs.get(1)));
+              dnnl_memory_desc product = out.contiguous(result.shape());
+              out.run(
+                  out.describe(
+                      (pd, engine, attributes) ->
+                          dnnl_matmul_primitive_desc_create(
+                              pd, engine, left, right, null, product, attributes)),
+                  Map.of(
+                      DNNL_ARG_SRC,
+                      new Binding.Input(0),
+                      DNNL_ARG_WEIGHTS,
+                      new Binding.Input(1),
+                      DNNL_ARG_DST,
+                      new Binding.Output(0)));
+            }));
+  }
+
+  /** Row-major, with the last two axes exchanged if that is how the operand already lies. */
+  private static List<Integer> order(Layout operand) {
+    int rank = operand.shape().rank();
+    var transposed = new ArrayList<>(Shapes.range(0, rank));
+    Collections.swap(transposed, rank - 2, rank - 1);
+    return !operand.isContiguous() && operand.equals(Layout.dense(operand.type(), transposed))
+        ? transposed
+        : Shapes.range(0, rank);
+  }
+}

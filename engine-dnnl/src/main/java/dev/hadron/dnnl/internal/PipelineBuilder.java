@@ -1,0 +1,242 @@
+package dev.hadron.dnnl.internal;
+
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_FROM;
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SCRATCHPAD;
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_TO;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_f32;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_format_tag_any;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_invalid_arguments;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_last_impl_reached;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_create_with_strides;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_create_with_tag;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_destroy;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_equal;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_get_size;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_destroy;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_set_scratchpad_mode;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_destroy;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_next_impl;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_query;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_query_md;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_query_exec_arg_md;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_query_impl_info_str;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_reorder_primitive_desc_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_scratchpad_mode_user;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_unimplemented;
+
+import dev.hadron.Shape;
+import dev.hadron.internal.ir.Shapes;
+import java.io.Serial;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.bytedeco.dnnl.dnnl_engine;
+import org.bytedeco.dnnl.dnnl_memory_desc;
+import org.bytedeco.dnnl.dnnl_primitive_attr;
+import org.bytedeco.dnnl.dnnl_primitive_desc;
+
+/**
+ * Makes a recipe's descriptors and primitives, and notes how to destroy each. Runs on the builder
+ * thread.
+ */
+final class PipelineBuilder {
+  private static final int ALIGNMENT = 64;
+
+  /** One of oneDNN's {@code *_primitive_desc_create} calls. It returns a status. */
+  @FunctionalInterface
+  interface Creator {
+    int create(dnnl_primitive_desc result, dnnl_engine engine, dnnl_primitive_attr attributes);
+  }
+
+  /** oneDNN has no optimized implementation. */
+  private static final class Declined extends RuntimeException {
+    @Serial private static final long serialVersionUID = 1;
+  }
+
+  private final dnnl_engine engine;
+  private final dnnl_primitive_attr attributes = new dnnl_primitive_attr();
+  private final Deque<Runnable> destructors = new ArrayDeque<>();
+  private final List<Stage> stages = new ArrayList<>();
+  private String implementation = "";
+  private long workspaceBytes;
+
+  private PipelineBuilder(dnnl_engine engine) {
+    this.engine = engine;
+  }
+
+  /** Returns the pipeline, or nothing if oneDNN would only run it on its slow reference code. */
+  static Optional<Pipeline> build(Library library, Recipe recipe) {
+    var builder = new PipelineBuilder(library.engine());
+    Deque<Runnable> destructors = builder.destructors;
+    Pipeline pipeline = null;
+    try {
+      builder.createAttributes();
+      recipe.steps().accept(builder);
+      pipeline =
+          new Pipeline(
+              builder.stages,
+              builder.implementation,
+              builder.workspaceBytes,
+              () -> destructors.forEach(Runnable::run));
+      return Optional.of(pipeline);
+    } catch (Declined _) {
+      return Optional.empty();
+    } finally {
+      if (pipeline == null) {
+        destructors.forEach(Runnable::run);
+      }
+    }
+  }
+
+  /**
+   * Scratch memory comes from the plan, so it counts towards the budget and no two runs share it.
+   */
+  private void createAttributes() {
+    Library.check("creating attributes", dnnl_primitive_attr_create(attributes));
+    destructors.push(() -> dnnl_primitive_attr_destroy(attributes));
+    Library.check(
+        "setting attributes",
+        dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
+  }
+
+  /** Describes float32 memory without gaps, whose axes nest in this order. */
+  dnnl_memory_desc dense(Shape shape, List<Integer> order) {
+    long[] strides = new long[shape.rank()];
+    long stride = 1;
+    for (int axis : order.reversed()) {
+      strides[axis] = stride;
+      stride *= shape.get(axis);
+    }
+    var memory = new dnnl_memory_desc();
+    return own(
+        memory,
+        dnnl_memory_desc_create_with_strides(
+            memory, shape.rank(), shape.toArray(), dnnl_f32, strides));
+  }
+
+  dnnl_memory_desc contiguous(Shape shape) {
+    return dense(shape, Shapes.range(0, shape.rank()));
+  }
+
+  dnnl_memory_desc channelsLast(Shape shape) {
+    return dense(shape, Layouts.channelsLastOrder(shape.rank()));
+  }
+
+  /** Describes memory whose layout the primitive may choose. */
+  dnnl_memory_desc any(Shape shape) {
+    var memory = new dnnl_memory_desc();
+    return own(
+        memory,
+        dnnl_memory_desc_create_with_tag(
+            memory, shape.rank(), shape.toArray(), dnnl_f32, dnnl_format_tag_any));
+  }
+
+  private dnnl_memory_desc own(dnnl_memory_desc memory, int status) {
+    declineUnless(status);
+    destructors.push(() -> dnnl_memory_desc_destroy(memory));
+    return memory;
+  }
+
+  /**
+   * Describes a primitive, with the first of oneDNN's implementations that is not a reference one.
+   */
+  dnnl_primitive_desc describe(Creator creator) {
+    dnnl_primitive_desc descriptor = describeAny(creator);
+    while (isReference(nameOf(descriptor))) {
+      declineUnless(dnnl_primitive_desc_next_impl(descriptor));
+    }
+    return descriptor;
+  }
+
+  private dnnl_primitive_desc describeAny(Creator creator) {
+    var descriptor = new dnnl_primitive_desc();
+    declineUnless(creator.create(descriptor, engine, attributes));
+    destructors.push(() -> dnnl_primitive_desc_destroy(descriptor));
+    return descriptor;
+  }
+
+  /** Adds a primitive. The last one added gives the pipeline its name. */
+  void run(dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
+    implementation = nameOf(descriptor);
+    addStage(descriptor, bindings);
+  }
+
+  /**
+   * Returns an input in the layout that a primitive chose for it, reordering it first if need be.
+   */
+  Binding reordered(
+      Binding input, dnnl_memory_desc given, dnnl_primitive_desc consumer, int argument) {
+    dnnl_memory_desc wanted = layoutOf(consumer, argument);
+    if (dnnl_memory_desc_equal(given, wanted) == 1) {
+      return input;
+    }
+    Binding copy = scratch(consumer, argument);
+    reorder(input, given, copy, wanted);
+    return copy;
+  }
+
+  void reorder(Binding from, dnnl_memory_desc fromLayout, Binding to, dnnl_memory_desc toLayout) {
+    addStage(
+        describeAny(
+            (result, engine, attributes) ->
+                dnnl_reorder_primitive_desc_create(
+                    result, fromLayout, engine, toLayout, engine, attributes)),
+        Map.of(DNNL_ARG_FROM, from, DNNL_ARG_TO, to));
+  }
+
+  /** Reserves workspace for one argument of a primitive. */
+  Binding scratch(dnnl_primitive_desc descriptor, int argument) {
+    var range = new Binding.Scratch(workspaceBytes);
+    workspaceBytes +=
+        Math.ceilDiv(dnnl_memory_desc_get_size(layoutOf(descriptor, argument)), ALIGNMENT)
+            * ALIGNMENT;
+    return range;
+  }
+
+  static dnnl_memory_desc layoutOf(dnnl_primitive_desc descriptor, int argument) {
+    return dnnl_primitive_desc_query_md(descriptor, dnnl_query_exec_arg_md, argument);
+  }
+
+  private void addStage(dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
+    var all = new HashMap<>(bindings);
+    if (dnnl_memory_desc_get_size(layoutOf(descriptor, DNNL_ARG_SCRATCHPAD)) > 0) {
+      all.put(DNNL_ARG_SCRATCHPAD, scratch(descriptor, DNNL_ARG_SCRATCHPAD));
+    }
+    var stage = new Stage(descriptor, all);
+    destructors.push(stage::close);
+    stages.add(stage);
+  }
+
+  @SuppressWarnings("restricted")
+  private static String nameOf(dnnl_primitive_desc descriptor) {
+    try (var arena = Arena.ofConfined()) {
+      MemorySegment name = arena.allocate(ValueLayout.ADDRESS);
+      Library.check(
+          "naming an implementation",
+          dnnl_primitive_desc_query(descriptor, dnnl_query_impl_info_str, 0, new Address(name)));
+      return name.get(ValueLayout.ADDRESS, 0).reinterpret(Long.MAX_VALUE).getString(0);
+    }
+  }
+
+  /** Names look like {@code ref:any}, {@code gemm:ref} and {@code brg_conv_fwd:avx2}. */
+  private static boolean isReference(String name) {
+    return name.startsWith("ref") || name.contains(":ref");
+  }
+
+  private static void declineUnless(int status) {
+    if (status == dnnl_unimplemented
+        || status == dnnl_invalid_arguments
+        || status == dnnl_last_impl_reached) {
+      throw new Declined();
+    }
+    Library.check("describing a primitive", status);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.hadron.dnnl.internal;
+
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_get_size;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_destroy;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_query_md;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_destroy;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_execute;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_query_exec_arg_md;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_stream_wait;
+
+import dev.hadron.internal.backend.Launch;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.StructLayout;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.bytedeco.dnnl.dnnl_exec_arg_t;
+import org.bytedeco.dnnl.dnnl_memory;
+import org.bytedeco.dnnl.dnnl_memory_desc;
+import org.bytedeco.dnnl.dnnl_primitive;
+import org.bytedeco.dnnl.dnnl_primitive_desc;
+import org.bytedeco.dnnl.dnnl_stream;
+
+/**
+ * One primitive with its arguments. Memory objects are made for each run, so lanes can share it.
+ */
+final class Stage implements AutoCloseable {
+  /** {@code dnnl_exec_arg_t}. */
+  private static final StructLayout EXEC_ARG =
+      MemoryLayout.structLayout(
+          ValueLayout.JAVA_INT, MemoryLayout.paddingLayout(Integer.BYTES), ValueLayout.JAVA_LONG);
+
+  private record Argument(int id, dnnl_memory_desc descriptor, long bytes, Binding binding) {}
+
+  private final dnnl_primitive primitive = new dnnl_primitive();
+  private final List<Argument> arguments = new ArrayList<>();
+
+  /** The descriptor must outlive this, since the arguments' descriptors are parts of it. */
+  Stage(dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
+    bindings.forEach(
+        (id, binding) -> {
+          dnnl_memory_desc memory =
+              dnnl_primitive_desc_query_md(descriptor, dnnl_query_exec_arg_md, id);
+          arguments.add(new Argument(id, memory, dnnl_memory_desc_get_size(memory), binding));
+        });
+    Library.check("creating a primitive", dnnl_primitive_create(primitive, descriptor));
+  }
+
+  void run(Library library, Launch launch) {
+    var memories = new ArrayList<dnnl_memory>(arguments.size());
+    try (var arena = Arena.ofConfined()) {
+      MemorySegment table = arena.allocate(EXEC_ARG, arguments.size());
+      for (Argument argument : arguments) {
+        var memory = new dnnl_memory();
+        Library.check(
+            "wrapping memory",
+            dnnl_memory_create(
+                memory,
+                argument.descriptor,
+                library.engine(),
+                new Address(argument.binding.resolve(launch, argument.bytes))));
+        long row = memories.size() * EXEC_ARG.byteSize();
+        memories.add(memory);
+        table.set(ValueLayout.JAVA_INT, row, argument.id);
+        table.set(ValueLayout.JAVA_LONG, row + Long.BYTES, memory.address());
+      }
+      dnnl_stream stream = library.stream();
+      Library.check(
+          "running a primitive",
+          dnnl_primitive_execute(
+              primitive, stream, arguments.size(), new dnnl_exec_arg_t(new Address(table))));
+      Library.check("waiting for a primitive", dnnl_stream_wait(stream));
+    } finally {
+      memories.forEach(memory -> dnnl_memory_destroy(memory));
+    }
+  }
+
+  @Override
+  public void close() {
+    dnnl_primitive_destroy(primitive);
+  }
+}

@@ -1,0 +1,9 @@
+/** CPU fast paths on oneDNN. */
+module dev.hadron.dnnl {
+  requires dev.hadron.core;
+  requires org.bytedeco.dnnl;
+  requires org.slf4j;
+
+  provides dev.hadron.internal.backend.Backend with
+      dev.hadron.dnnl.internal.DnnlBackend;
+}
