@@ -23,6 +23,8 @@
     <module>engine-core</module>
     <module>tests/kit</module>
     <module>engine-dnnl</module>
+    <module>gluon-api</module>
+    <module>profiler</module>
   </modules>
 
   <properties>

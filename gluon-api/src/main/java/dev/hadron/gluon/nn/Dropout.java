@@ -1,0 +1,31 @@
+package dev.hadron.gluon.nn;
+
+import dev.hadron.Autograd;
+import dev.hadron.NDArray;
+import dev.hadron.gluon.Layer;
+import dev.hadron.gluon.internal.Require;
+import dev.hadron.internal.ops.array.Views;
+import dev.hadron.internal.ops.nn.RandomDrop;
+
+/**
+ * In training mode, zeroes elements at random and scales the rest to keep the mean. Otherwise does
+ * nothing.
+ */
+public final class Dropout extends Layer {
+  private final RandomDrop op;
+
+  private Dropout(double rate) {
+    op = new RandomDrop(Require.fraction("Dropout", "rate", rate));
+  }
+
+  /** Returns a layer that zeroes each element with this probability. */
+  public static Dropout of(double rate) {
+    return new Dropout(rate);
+  }
+
+  @Override
+  protected NDArray forward(NDArray x) {
+    // A view, so that closing the output never closes the input.
+    return Autograd.isTraining() && op.rate() > 0 ? op.draw(x) : Views.reshape(x, x.shape());
+  }
+}

@@ -1,0 +1,11 @@
+/** Blocks, training and data. */
+module dev.hadron.gluon {
+  requires transitive dev.hadron.core;
+
+  exports dev.hadron.gluon;
+  exports dev.hadron.gluon.data;
+  exports dev.hadron.gluon.loss;
+  exports dev.hadron.gluon.metric;
+  exports dev.hadron.gluon.nn;
+  exports dev.hadron.gluon.optim;
+}
