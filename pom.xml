@@ -25,6 +25,8 @@
     <module>engine-dnnl</module>
     <module>gluon-api</module>
     <module>profiler</module>
+    <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,100 @@
+package dev.hadron.benchmarks;
+
+import dev.hadron.Hadron;
+import dev.hadron.Scope;
+import dev.hadron.ops.Sampling;
+import dev.hadron.profiler.Profiler;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of {@code benchmarks/run}. */
+@Command(
+    name = "benchmarks/run",
+    description =
+        "Prints one line of JSON for each workload, with the median time of a step in"
+            + " milliseconds.")
+public final class Benchmarks implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "WORKLOAD",
+      description = "Any of ${COMPLETION-CANDIDATES}. All by default.")
+  List<Workload> workloads = List.of(Workload.values());
+
+  @Option(names = "--eager", description = "Do not hybridize, and report as hadron-eager.")
+  boolean eager;
+
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "Time each workload for at least this long (default: 3).")
+  int seconds = 3;
+
+  @Option(
+      names = "--profile",
+      paramLabel = "FILE",
+      description = "Afterwards, write a trace of a second of the last workload.")
+  @Nullable Path profile;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private Benchmarks() {}
+
+  /** Runs the command. */
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Benchmarks()).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    System.err.println("Running on " + Hadron.describeCpu());
+    for (Workload workload : workloads) {
+      Sampling.seed(0);
+      var owned = new ArrayList<AutoCloseable>();
+      try (var _ = Scope.open()) {
+        measure(workload, workload.prepare(!eager, owned::add));
+      }
+      for (AutoCloseable each : owned) {
+        each.close();
+      }
+    }
+    return 0;
+  }
+
+  private void measure(Workload workload, Runnable work) {
+    Runnable step =
+        () -> {
+          try (var _ = Scope.open()) {
+            work.run();
+          }
+        };
+    System.err.printf(
+        Locale.ROOT,
+        "%s: steady after %.1f s%n",
+        workload,
+        (double) Stopwatch.warmUp(step).toMillis() / 1e3);
+    double millis = Stopwatch.medianMillis(step, Duration.ofSeconds(seconds));
+    System.out.printf(
+        Locale.ROOT,
+        "{\"workload\": \"%s\", \"peer\": \"%s\", \"ms\": %.3f}%n",
+        workload,
+        eager ? "hadron-eager" : "hadron",
+        millis);
+    if (profile != null) {
+      try (var _ = Profiler.start(profile)) {
+        Stopwatch.medianMillis(step, Duration.ofSeconds(1));
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.hadron.benchmarks;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+
+/** Times a step: warms it up until its time is steady, then takes a median. */
+final class Stopwatch {
+  private static final Duration WINDOW = Duration.ofSeconds(1);
+  private static final Duration MAX_WARM_UP = Duration.ofSeconds(30);
+  private static final int STEADY_WINDOWS = 3;
+  private static final double NOTABLE_GAIN = 0.97;
+  private static final int MIN_STEPS = 5;
+
+  private Stopwatch() {}
+
+  /**
+   * Runs the step until several windows in a row bring no notable gain, and returns how long that
+   * took.
+   */
+  static Duration warmUp(Runnable step) {
+    long start = System.nanoTime();
+    double best = Double.POSITIVE_INFINITY;
+    for (int steady = 0;
+        steady < STEADY_WINDOWS && System.nanoTime() - start < MAX_WARM_UP.toNanos(); ) {
+      double median = medianMillis(step, WINDOW);
+      steady = median < best * NOTABLE_GAIN ? 0 : steady + 1;
+      best = Math.min(best, median);
+    }
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  static double medianMillis(Runnable step, Duration atLeast) {
+    var times = new ArrayList<Long>();
+    long begin = System.nanoTime();
+    while (times.size() < MIN_STEPS || System.nanoTime() - begin < atLeast.toNanos()) {
+      long start = System.nanoTime();
+      step.run();
+      times.add(System.nanoTime() - start);
+    }
+    Collections.sort(times);
+    return (double) (times.get((times.size() - 1) / 2) + times.get(times.size() / 2)) / 2e6;
+  }
+}
