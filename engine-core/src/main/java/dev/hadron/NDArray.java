@@ -344,6 +344,11 @@ public final class NDArray implements AutoCloseable {
     return Formula.EQ.of(this, other);
   }
 
+  /** Returns where this equals a whole number. */
+  public NDArray eq(long other) {
+    return Formula.EQ.of(this, other);
+  }
+
   /** Returns where this differs from another array. */
   public NDArray ne(NDArray other) {
     return Formula.NE.of(this, other);
@@ -351,6 +356,11 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns where this differs from a number. */
   public NDArray ne(double other) {
+    return Formula.NE.of(this, other);
+  }
+
+  /** Returns where this differs from a whole number. */
+  public NDArray ne(long other) {
     return Formula.NE.of(this, other);
   }
 
@@ -364,6 +374,11 @@ public final class NDArray implements AutoCloseable {
     return Formula.LT.of(this, other);
   }
 
+  /** Returns where this is less than a whole number. */
+  public NDArray lt(long other) {
+    return Formula.LT.of(this, other);
+  }
+
   /** Returns where this is at most another array. */
   public NDArray le(NDArray other) {
     return Formula.LE.of(this, other);
@@ -371,6 +386,11 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns where this is at most a number. */
   public NDArray le(double other) {
+    return Formula.LE.of(this, other);
+  }
+
+  /** Returns where this is at most a whole number. */
+  public NDArray le(long other) {
     return Formula.LE.of(this, other);
   }
 
@@ -384,6 +404,11 @@ public final class NDArray implements AutoCloseable {
     return Formula.GT.of(this, other);
   }
 
+  /** Returns where this is greater than a whole number. */
+  public NDArray gt(long other) {
+    return Formula.GT.of(this, other);
+  }
+
   /** Returns where this is at least another array. */
   public NDArray ge(NDArray other) {
     return Formula.GE.of(this, other);
@@ -391,6 +416,11 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns where this is at least a number. */
   public NDArray ge(double other) {
+    return Formula.GE.of(this, other);
+  }
+
+  /** Returns where this is at least a whole number. */
+  public NDArray ge(long other) {
     return Formula.GE.of(this, other);
   }
 

@@ -73,7 +73,7 @@ public final class Parameter {
                   : pending == null
                       ? " has no values. Call initialize or loadParameters on the block first."
                       : " has no values yet, since its shape depends on the input. Apply the block"
-                            + " once."));
+                          + " once."));
     }
     return data;
   }

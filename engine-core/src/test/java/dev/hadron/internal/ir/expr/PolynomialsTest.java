@@ -1,0 +1,75 @@
+package dev.hadron.internal.ir.expr;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.hadron.DType;
+import dev.hadron.internal.jvm.pointwise.Evaluator;
+import dev.hadron.internal.jvm.pointwise.TileProgram;
+import dev.hadron.internal.jvm.tile.FloatTile;
+import dev.hadron.internal.jvm.tile.Tile;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class PolynomialsTest {
+  private static final int MAX_ULPS = 6;
+
+  private static float[] evaluate(Fn fn, float[] x) {
+    var program =
+        new TileProgram(Program.of(List.of(Expr.input(0, DType.FLOAT32).apply(fn))), Set.of(), 0);
+    Evaluator evaluator = program.newEvaluator(x.length);
+    System.arraycopy(x, 0, ((FloatTile) evaluator.input(0)).values(), 0, x.length);
+    evaluator.run(x.length);
+    return ((FloatTile) evaluator.result(0)).values();
+  }
+
+  private static double exact(Fn fn, double x) {
+    return switch (fn) {
+      case EXP -> Math.exp(x);
+      case LOG -> Math.log(x);
+      case LOG1P -> Math.log1p(x);
+      default -> Math.tanh(x);
+    };
+  }
+
+  /** Every 2,039th float32, of both signs and all exponents. */
+  @ParameterizedTest
+  @EnumSource(names = {"EXP", "LOG", "LOG1P", "TANH"})
+  void isAccurateOverAllOfFloat32(Fn fn) {
+    float[] x = new float[Tile.SIZE];
+    for (long bits = 0; bits < 1L << 32; ) {
+      for (int i = 0; i < x.length; i++, bits += 2039) {
+        x[i] = Float.intBitsToFloat((int) bits);
+      }
+      float[] y = evaluate(fn, x);
+      for (int i = 0; i < x.length; i++) {
+        float expected = (float) exact(fn, x[i]);
+        boolean flushed = fn == Fn.EXP && expected < 1.001f * Float.MIN_NORMAL && y[i] == 0;
+        if (!flushed && Float.compare(expected, y[i]) != 0) {
+          assertEquals(
+              expected,
+              y[i],
+              Float.isFinite(expected) ? MAX_ULPS * Math.ulp(expected) : 0,
+              fn + " of " + x[i]);
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"EXP", "LOG", "LOG1P", "TANH"})
+  void isExactAtTheSpecialValues(Fn fn) {
+    for (float x :
+        new float[] {
+          0,
+          -0f,
+          Float.POSITIVE_INFINITY,
+          Float.NEGATIVE_INFINITY,
+          Float.NaN,
+          fn == Fn.LOG ? 1 : fn == Fn.LOG1P ? -1 : 100
+        }) {
+      assertEquals((float) exact(fn, x), evaluate(fn, new float[] {x})[0], fn + " of " + x);
+    }
+  }
+}

@@ -1,0 +1,242 @@
+package dev.hadron.dnnl.internal;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.hadron.Autograd;
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import dev.hadron.Shape;
+import dev.hadron.engine.Engine;
+import dev.hadron.engine.event.EngineListener;
+import dev.hadron.internal.backend.Team;
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.primitive.Matmul;
+import dev.hadron.internal.ir.primitive.Window;
+import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.nn.BatchNormalization;
+import dev.hadron.internal.ops.nn.Convolution;
+import dev.hadron.internal.ops.nn.Pooling;
+import dev.hadron.internal.ops.nn.Sliding;
+import dev.hadron.ops.Sampling;
+import dev.hadron.testing.Scoped;
+import dev.hadron.testing.Setup;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CyclicBarrier;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Compares each fast path, forward and backward, with the portable definition, at random odd
+ * geometries.
+ */
+@Scoped
+class FastPathTest {
+  private static final int CASES = 60;
+
+  private final Set<String> implementations = ConcurrentHashMap.newKeySet();
+
+  private final EngineListener listener =
+      activity -> {
+        String implementation = activity.details().getOrDefault("implementation", "");
+        if (implementation.startsWith("dnnl:")) {
+          implementations.add(activity.name());
+        }
+        return null;
+      };
+
+  @BeforeEach
+  void listen() {
+    assumeTrue(
+        Library.get().isPresent() || Boolean.getBoolean("hadron.test.requireAll"),
+        "oneDNN does not load here");
+    Engine.get().addListener(listener);
+  }
+
+  @AfterEach
+  void stopListening() {
+    Engine.get().removeListener(listener);
+  }
+
+  private static List<Integer> ints(RandomGenerator random, int rank, int from, int to) {
+    return random.ints(rank, from, to + 1).boxed().toList();
+  }
+
+  private static Sliding sliding(RandomGenerator random, int rank, int maxDilation) {
+    var window =
+        new Window(
+            ints(random, rank, 1, 4), ints(random, rank, 1, 3), ints(random, rank, 1, maxDilation));
+    return new Sliding(window, window.size().stream().map(random::nextInt).toList());
+  }
+
+  private static NDArray data(RandomGenerator random, Sliding sliding, long channels) {
+    long[] spatial =
+        IntStream.range(0, sliding.window().rank())
+            .mapToLong(
+                axis ->
+                    Math.max(1, sliding.window().extent(axis) - 2L * sliding.padding().get(axis))
+                        + random.nextInt(7))
+            .toArray();
+    return normal(Shapes.join(Shape.of(random.nextInt(1, 4), channels), Shape.of(spatial)));
+  }
+
+  private static NDArray normal(Shape shape) {
+    return Sampling.normal(0, 1, shape);
+  }
+
+  private static void assertAgrees(Op op, List<NDArray> inputs) {
+    inputs.forEach(NDArray::attachGrad);
+    NDArray head = normal(op.infer(inputs.stream().map(Handles::type).toList()).getFirst().shape());
+    Supplier<List<float[]>> run =
+        () -> {
+          List<NDArray> outputs = Autograd.record(() -> Ops.applyAll(op, inputs));
+          Autograd.backward(outputs.subList(0, 1), List.of(head));
+          return Stream.concat(outputs.stream(), inputs.stream().map(NDArray::grad))
+              .map(NDArray::toFloatArray)
+              .toList();
+        };
+    List<float[]> expected = new Setup(false, "jvm").call(run);
+    List<float[]> actual = new Setup(false, "dnnl").call(run);
+    for (int i = 0; i < expected.size(); i++) {
+      float[] values = expected.get(i);
+      float scale =
+          (float)
+              IntStream.range(0, values.length)
+                  .mapToDouble(each -> Math.abs(values[each]))
+                  .reduce(1, Math::max);
+      assertArrayEquals(
+          values,
+          actual.get(i),
+          2e-5f * scale,
+          "result " + i + " of " + op + " on " + inputs.stream().map(NDArray::shape).toList());
+    }
+  }
+
+  @Test
+  void convolution(RandomGenerator random) {
+    for (int i = 0; i < CASES; i++) {
+      var op =
+          new Convolution(
+              sliding(random, random.nextInt(1, 4), 2),
+              random.nextBoolean() ? 1 : random.nextInt(2, 10));
+      int most = op.groups() == 1 ? 20 : 3;
+      NDArray x = data(random, op.sliding(), op.groups() * random.nextLong(1, most));
+      long filters = op.groups() * random.nextLong(1, most);
+      NDArray weight = normal(op.weightShape(Handles.type(x), filters));
+      assertAgrees(
+          op,
+          random.nextBoolean()
+              ? List.of(x, weight)
+              : List.of(x, weight, normal(Shape.of(filters))));
+    }
+    assertEquals(Set.of("Convolution", "_backward_Convolution"), implementations);
+  }
+
+  @Test
+  void pooling(RandomGenerator random) {
+    for (int i = 0; i < CASES; i++) {
+      var op =
+          new Pooling(
+              List.of(Pooling.Kind.values()).get(i % 3), sliding(random, random.nextInt(1, 4), 1));
+      // Whole numbers make ties, of which the first must get the gradient.
+      assertAgrees(
+          op,
+          List.of(
+              data(random, op.sliding(), random.nextInt(1, 20))
+                  .asType(DType.INT32)
+                  .asType(DType.FLOAT32)));
+    }
+    assertEquals(Set.of("Pooling", "_backward_Pooling"), implementations);
+  }
+
+  @Test
+  void batchNormalization(RandomGenerator random) {
+    for (int i = 0; i < CASES; i++) {
+      long channels = random.nextInt(1, 35);
+      Shape shape =
+          Shapes.join(
+              Shape.of(random.nextInt(4, 9), channels),
+              Shape.of(random.longs(i % 4, 1, 6).toArray()));
+      assertAgrees(
+          new BatchNormalization(1e-3),
+          List.of(normal(shape).add(3), normal(Shape.of(channels)), normal(Shape.of(channels))));
+    }
+    assertEquals(Set.of("BatchNorm", "_backward_BatchNorm"), implementations);
+  }
+
+  @Test
+  void matmul(RandomGenerator random) {
+    for (int i = 0; i < CASES; i++) {
+      Shape batch = Shape.of(random.longs(i % 3, 1, 4).toArray());
+      long[] sizes =
+          random.longs(3, 0, 6).map(choice -> choice == 0 ? 1 : random.nextInt(2, 90)).toArray();
+      assertAgrees(
+          new Matmul(),
+          List.of(
+              matrices(random, batch, sizes[0], sizes[1]),
+              matrices(random, batch, sizes[1], sizes[2])));
+    }
+    assertEquals(Set.of("matmul", "_backward_matmul"), implementations);
+  }
+
+  private static NDArray matrices(RandomGenerator random, Shape batch, long rows, long columns) {
+    return switch (random.nextInt(4)) {
+      case 0 -> normal(Shapes.join(batch, Shape.of(columns, rows))).swapAxes(-1, -2);
+      case 1 ->
+          normal(Shapes.join(batch, Shape.of(rows, 2 * columns))).slice(-1, -1, Long.MIN_VALUE, -2);
+      default -> normal(Shapes.join(batch, Shape.of(rows, columns)));
+    };
+  }
+
+  @Test
+  void theCacheIsBoundedAndAnEvictedKernelStillRuns() {
+    var op =
+        new Pooling(
+            Pooling.Kind.MAX,
+            new Sliding(new Window(List.of(2), List.of(1), List.of(1)), List.of(0)));
+    NDArray first = NDArray.of(new float[] {1, 3, 2}, 1, 1, 3);
+    new Setup(false, "dnnl")
+        .call(
+            () -> {
+              Ops.apply(op, first);
+              for (int length = 4; length < 2 * DnnlKernel.MAX_PIPELINES + 50; length++) {
+                Ops.apply(op, NDArray.zeros(1, 1, length)).waitToRead();
+              }
+              assertEquals(DnnlKernel.MAX_PIPELINES, DnnlKernel.cachedPipelines());
+              assertArrayEquals(new float[] {3, 3}, Ops.apply(op, first).toFloatArray());
+              return first;
+            });
+  }
+
+  @Test
+  void anExceptionOnAnOpenMpThreadReachesTheCaller() {
+    Optional<Team> team = new DnnlBackend().lendTeam(2);
+    assumeTrue(
+        team.isPresent() || Boolean.getBoolean("hadron.test.requireAll"),
+        "oneDNN does not use libgomp here");
+    var bothThere = new CyclicBarrier(2);
+    assertThrows(
+        ArithmeticException.class,
+        () ->
+            team.orElseThrow()
+                .run(
+                    2,
+                    _ -> {
+                      assertDoesNotThrow(() -> bothThere.await());
+                      throw new ArithmeticException();
+                    }));
+  }
+}
