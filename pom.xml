@@ -25,6 +25,7 @@
     <module>engine-dnnl</module>
     <module>gluon-api</module>
     <module>profiler</module>
+    <module>tests/suites</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

@@ -20,11 +20,10 @@ import java.util.function.Supplier;
  * as dropout behave.
  */
 public final class Autograd {
-  /** Restores the modes that were in force before it. */
+  /** Restores, as it closes, the modes that were in force before it. */
   public static final class Mode implements AutoCloseable {
     private final Thread thread = Thread.currentThread();
     private final Runnable restore;
-    private boolean closed;
 
     private Mode(boolean recording, boolean training) {
       restore = Modes.current().enter(recording, training);
@@ -36,10 +35,7 @@ public final class Autograd {
         throw new IllegalStateException(
             "an autograd mode must be closed on the thread that opened it, " + thread);
       }
-      if (!closed) {
-        closed = true;
-        restore.run();
-      }
+      restore.run();
     }
   }
 

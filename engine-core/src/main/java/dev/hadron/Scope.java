@@ -1,6 +1,6 @@
 package dev.hadron;
 
-import dev.hadron.internal.hybrid.Hybrid;
+import dev.hadron.internal.hybrid.Contents;
 import dev.hadron.internal.memory.Lease;
 import dev.hadron.internal.memory.Owner;
 import dev.hadron.internal.ops.Handles;
@@ -29,13 +29,13 @@ public final class Scope implements AutoCloseable {
   }
 
   /**
-   * Runs {@code body} in a scope of its own, and keeps the arrays in its result: one, or records
-   * and lists of them.
+   * Runs {@code body} in a scope of its own, and keeps the arrays in its result: one, or any in
+   * records, collections and maps.
    */
   public static <T> T call(Supplier<T> body) {
     try (Scope scope = open()) {
       T result = body.get();
-      for (NDArray array : Hybrid.arraysIn(result)) {
+      for (NDArray array : Contents.arraysIn(result).toList()) {
         Lease lease = Handles.lease(array);
         if (lease != null && scope.owner.owns(lease)) {
           lease.keep();

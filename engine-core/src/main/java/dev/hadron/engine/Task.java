@@ -3,9 +3,11 @@ package dev.hadron.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.hadron.Context;
+import dev.hadron.internal.base.Counted;
 import dev.hadron.internal.engine.Access;
 import dev.hadron.internal.engine.Job;
 import dev.hadron.internal.engine.Role;
+import dev.hadron.internal.engine.VariableQueue;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,8 +18,9 @@ import java.util.List;
  * Engine.get().push(Task.of("log", () -> log.add(loss.item())).reads(loss.variable()).writes(logVariable));
  * }
  *
- * <p>The body may read the arrays that it declares, and {@code set} those that it writes. It cannot
- * wait for anything else: trying throws. It does not keep an array open.
+ * <p>The body may read the arrays that it declares, and {@code set} those that it writes, even if
+ * they have been closed since the push. It cannot call operators on them, or wait for anything
+ * else.
  */
 public final class Task {
   private record Use(Variable variable, Access access) {}
@@ -74,7 +77,20 @@ public final class Task {
     return new Task(name, body, all, priority, device);
   }
 
+  /** Returns a job that holds the storage of the arrays that it declares. */
   Job toJob() {
+    var storage = new ArrayList<Counted>();
+    for (Use use : uses) {
+      Counted resource = VariableQueue.resource(use.variable);
+      if (resource != null && !resource.tryRetain()) {
+        storage.forEach(Counted::release);
+        throw new IllegalStateException(
+            "the task '" + name + "' declares an array that has been closed");
+      }
+      if (resource != null) {
+        storage.add(resource);
+      }
+    }
     var job =
         new Job(name, device, Role.USER) {
           @Override
@@ -85,6 +101,11 @@ public final class Task {
           @Override
           protected void run(boolean onWorker) {
             body.run();
+          }
+
+          @Override
+          protected void release() {
+            storage.forEach(Counted::release);
           }
         };
     uses.forEach(use -> job.use(use.variable, use.access));

@@ -171,7 +171,11 @@ final class TrainFashionMnist implements Callable<Integer> {
       Files.delete(Files.createTempFile(Files.createDirectories(folder), "probe", null));
       return folder;
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write to the folder " + folder + ": " + e, e);
+      throw new UncheckedIOException(
+          "cannot write to the folder "
+              + folder
+              + (Files.isRegularFile(folder) ? ": it is a file" : ""),
+          e);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.hadron.gluon;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hadron.Autograd;
 import dev.hadron.DType;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
@@ -9,6 +10,7 @@ import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.RandomKeys;
+import dev.hadron.internal.ops.pointwise.Writes;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A float32 array that a block owns. Sizes that depend on the input can be left {@link #DEFERRED};
  * the values are then made at the first call. They are in no scope, and close with the block.
+ *
+ * <p>A write from a failed computation is skipped, so a bad batch never spoils a parameter.
  */
 public final class Parameter {
   /** Stands for a size that the first input will decide. */
@@ -106,15 +110,16 @@ public final class Parameter {
   /** Overwrites the values with a copy of these, which also settles a deferred shape. */
   public synchronized void setData(NDArray values) {
     requireFit(values.shape());
-    NDArray present = data;
-    aside(
-        () -> {
-          if (present == null) {
-            return adopt(values);
-          }
-          present.assign(values);
-          return present;
-        });
+    if (data == null) {
+      aside(() -> adopt(values));
+      return;
+    }
+    if (Modes.current().trace() == null) {
+      values.waitToRead(); // otherwise failed values would be skipped in silence
+    }
+    try (var _ = Autograd.pause()) {
+      data.assign(values);
+    }
   }
 
   /** Returns the gradient that the last backward pass stored. */
@@ -193,6 +198,7 @@ public final class Parameter {
   }
 
   private NDArray adopt(NDArray values) {
+    values.waitToRead(); // state that began as a failure could never be read
     NDArray own;
     try (NDArray converted = values.asType(DType.FLOAT32)) {
       own = converted.snapshot();
@@ -205,7 +211,7 @@ public final class Parameter {
       own.close();
       throw e;
     }
-    data = own;
+    data = Writes.markAsState(own);
     pending = null;
     return own;
   }

@@ -64,6 +64,10 @@ final class TrainedParameter {
     markGradientUsed();
   }
 
+  void countSkippedUpdate() {
+    updates--;
+  }
+
   void zeroGradient() {
     parameter.grad().fill(0);
     markGradientUsed();
@@ -73,8 +77,9 @@ final class TrainedParameter {
     NDArray weight = weight();
     while (state.size() < count) {
       state.add(
-          Owner.outsideScopes(
-              () -> NDArray.full(weight.shape(), 0, weight.dtype(), weight.context())));
+          Writes.markAsState(
+              Owner.outsideScopes(
+                  () -> NDArray.full(weight.shape(), 0, weight.dtype(), weight.context()))));
     }
   }
 
@@ -91,9 +96,9 @@ final class TrainedParameter {
               + " arrays of state, but returned "
               + next.state().size());
     }
-    Writes.assignState(weight(), next.weight());
+    weight().assign(next.weight());
     for (int i = 0; i < state.size(); i++) {
-      Writes.assignState(state.get(i), Formula.FLUSH_SUBNORMAL.of(next.state().get(i)));
+      state.get(i).assign(Formula.FLUSH_SUBNORMAL.of(next.state().get(i)));
     }
   }
 

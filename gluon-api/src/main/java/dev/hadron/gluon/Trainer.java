@@ -130,14 +130,15 @@ public final class Trainer implements AutoCloseable {
               + " Autograd.record(), and before step, call backward().");
     }
     Modes.current().aside(() -> Scope.call(() -> push(fresh, gradientScale)));
+    // Counted now, since the update stays queued even if the wait below is interrupted.
+    fresh.forEach(TrainedParameter::countUpdate);
     try {
-      // The update is already queued behind these, and is skipped if one has failed.
       fresh.forEach(TrainedParameter::awaitGradient);
     } catch (TaskFailedException e) {
+      fresh.forEach(TrainedParameter::countSkippedUpdate);
       zeroGradients();
       throw e;
     }
-    fresh.forEach(TrainedParameter::countUpdate);
   }
 
   private List<NDArray> push(List<TrainedParameter> fresh, double gradientScale) {

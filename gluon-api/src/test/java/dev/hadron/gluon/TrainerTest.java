@@ -8,12 +8,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.hadron.Autograd;
 import dev.hadron.Context;
 import dev.hadron.GradientMode;
+import dev.hadron.HadronException;
 import dev.hadron.Memory;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.TaskFailedException;
 import dev.hadron.engine.Engine;
+import dev.hadron.engine.Task;
 import dev.hadron.gluon.loss.Loss;
 import dev.hadron.gluon.loss.SoftmaxCrossEntropy;
 import dev.hadron.gluon.nn.Activation;
@@ -29,8 +31,10 @@ import dev.hadron.internal.base.CallSite;
 import dev.hadron.ops.Sampling;
 import dev.hadron.testing.EverySetup;
 import dev.hadron.testing.Scoped;
+import dev.hadron.testing.Setup;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -215,5 +219,29 @@ class TrainerTest {
               .contains("rank 0"));
       assertEquals(1, weightOf(net));
     }
+  }
+
+  @Test
+  void anInterruptedStepIsNotAppliedAgain() {
+    new Setup(false, "jvm")
+        .call(
+            () -> {
+              try (var net = scale(0);
+                  var trainer = new Trainer(net.parameters(), Sgd.of(1))) {
+                Autograd.record(() -> net.apply(NDArray.ones(1, 1))).backward();
+                var gate = new Semaphore(0);
+                Engine.get()
+                    .push(
+                        Task.of("slow", gate::acquireUninterruptibly)
+                            .writes(net.parameters().get("weight").grad().variable()));
+                Thread.currentThread().interrupt();
+                assertThrows(HadronException.class, () -> trainer.step(1));
+                assertTrue(Thread.interrupted());
+                gate.release();
+                assertThrows(IllegalStateException.class, () -> trainer.step(1));
+                assertEquals(-1, weightOf(net));
+                return net;
+              }
+            });
   }
 }

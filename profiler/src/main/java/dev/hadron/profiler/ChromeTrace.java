@@ -27,16 +27,18 @@ final class ChromeTrace {
   private record Track(int process, long thread) {}
 
   private final JsonGenerator out;
+  private final Tracks threads;
   private final Map<Context, Integer> processes = new HashMap<>();
   private final Set<Track> tracks = new HashSet<>();
 
-  private ChromeTrace(JsonGenerator out) {
+  private ChromeTrace(JsonGenerator out, Tracks threads) {
     this.out = out;
+    this.threads = threads;
   }
 
   static void write(Recording.Snapshot recording, OutputStream stream) throws IOException {
     try (JsonGenerator out = JSON.createGenerator(stream)) {
-      var trace = new ChromeTrace(out);
+      var trace = new ChromeTrace(out, new Tracks(recording.spans()));
       out.writeStartObject();
       out.writeArrayFieldStart("traceEvents");
       for (Recording.Span span :
@@ -68,7 +70,7 @@ final class ChromeTrace {
     Context device = span.activity().device();
     boolean isNewDevice = !processes.containsKey(device);
     var track =
-        new Track(processes.computeIfAbsent(device, _ -> processes.size()), span.threadId());
+        new Track(processes.computeIfAbsent(device, _ -> processes.size()), threads.of(span));
     if (isNewDevice) {
       startEvent("process_name", "M", track);
       endEvent(Map.of("name", (device.isGpu() ? "gpu/" : "cpu/") + device.index()));

@@ -68,9 +68,16 @@ class ProfilerTest {
         task.get("ts").asDouble() <= operator.get("ts").asDouble()
             && operator.get("dur").asDouble() <= task.get("dur").asDouble());
     assertEquals(
-        "{\"implementation\":\"jvm:elementwise\",\"inputs\":\"float32 (2, 3), float32 (2,"
-            + " 3)\",\"outputs\":\"float32 (2, 3)\"}",
-        operator.get("args").toString());
+        Map.of(
+            "kernel",
+            "add",
+            "implementation",
+            "jvm:elementwise",
+            "inputs",
+            "float32 (2, 3), float32 (2, 3)",
+            "outputs",
+            "float32 (2, 3)"),
+        new ObjectMapper().convertValue(operator.get("args"), Map.class));
     assertEquals(List.of("process_name", "thread_name"), names(file, ""));
   }
 
@@ -101,5 +108,18 @@ class ProfilerTest {
     ChromeTrace.write(recording.snapshot(), text);
     assertEquals(
         3, new ObjectMapper().readTree(text.toByteArray()).at("/otherData/droppedEvents").asInt());
+  }
+
+  @Test
+  void threadsThatFollowOneAnotherShareATrack() {
+    var activity = new Activity(Activity.Kind.TASK, "task", Context.cpu(), Map.of());
+    List<Recording.Span> spans =
+        List.of(
+            new Recording.Span(activity, 1, "loader", 0, 5),
+            new Recording.Span(activity, 2, "loader", 6, 5),
+            new Recording.Span(activity, 1, "loader", 8, 1),
+            new Recording.Span(activity, 3, "loader", 10, 5),
+            new Recording.Span(activity, 4, "other", 20, 5));
+    assertEquals(List.of(1L, 2L, 1L, 1L, 4L), spans.stream().map(new Tracks(spans)::of).toList());
   }
 }

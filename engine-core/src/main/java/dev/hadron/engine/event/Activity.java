@@ -9,7 +9,9 @@ import java.util.Map;
  * @param kind what sort of thing it is
  * @param name the name of the task, operator or call
  * @param device where it runs
- * @param details for an operator, its {@code implementation}, {@code inputs} and {@code outputs}
+ * @param details for an operator: the {@code kernel} that runs, which may be one step of its
+ *     definition; its {@code implementation}; and the types of its {@code inputs} and {@code
+ *     outputs}
  */
 public record Activity(Kind kind, String name, Context device, Map<String, String> details) {
   /** The sorts of activity. */

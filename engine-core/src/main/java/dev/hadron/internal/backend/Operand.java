@@ -10,6 +10,9 @@ import java.lang.foreign.MemorySegment;
  * @param offset in elements of the operand's dtype; for a workspace, in bytes
  */
 public record Operand(Buffer buffer, long offset) {
+  /** Stands for memory of no size, on any device. */
+  public static final Operand EMPTY = new Operand((HostBuffer) () -> MemorySegment.NULL, 0);
+
   /** The whole buffer, if it is in host memory. */
   public MemorySegment segment() {
     return ((HostBuffer) buffer).segment();

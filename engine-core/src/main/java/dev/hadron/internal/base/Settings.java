@@ -10,6 +10,9 @@ import java.util.regex.Pattern;
 public final class Settings {
   private static final Pattern BYTES = Pattern.compile("(\\d{1,18})\\s*([kmgt]?)(?:i?b)?");
 
+  /** OpenMP ends the process if it cannot start a thread. */
+  private static final int MAX_THREADS = 1024;
+
   private Settings() {}
 
   /** Whether each task finishes before its push returns. */
@@ -64,9 +67,9 @@ public final class Settings {
   }
 
   private static int count(String key, int fallback) {
-    String value = text(key).orElse(Integer.toString(fallback));
-    if (!value.matches("[1-9]\\d{0,3}")) {
-      throw invalid(key, value, "a whole number from 1 to 9999");
+    String value = text(key).orElse(Integer.toString(Math.min(fallback, MAX_THREADS)));
+    if (!value.matches("[1-9]\\d{0,3}") || Integer.parseInt(value) > MAX_THREADS) {
+      throw invalid(key, value, "a whole number from 1 to " + MAX_THREADS);
     }
     return Integer.parseInt(value);
   }

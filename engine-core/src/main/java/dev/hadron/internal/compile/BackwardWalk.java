@@ -10,6 +10,7 @@ import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.graph.Rewrite;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.ir.primitive.Reshape;
@@ -66,8 +67,10 @@ final class BackwardWalk {
   private List<@Nullable Ref> differentiate(Node node) {
     List<Ref> outputGradients = node.outputs().stream().map(this::gradientOrZeros).toList();
     List<@Nullable Ref> shares =
-        definitions.gradient(
-            builder, node.op(), recall(node.inputs()), recall(node.outputs()), outputGradients);
+        node.op() instanceof Rewrite
+            ? new ArrayList<@Nullable Ref>(outputGradients)
+            : definitions.gradient(
+                builder, node.op(), recall(node.inputs()), recall(node.outputs()), outputGradients);
     for (int i = 0; i < shares.size(); i++) {
       Ref share = shares.get(i);
       if (share != null) {
@@ -151,7 +154,7 @@ final class BackwardWalk {
     int firstTarget = inputs.size() - targets.size();
     List<Graph.Update> updates =
         IntStream.range(0, targets.size())
-            .mapToObj(i -> new Graph.Update(firstTarget + i, stored.get(i), false))
+            .mapToObj(i -> new Graph.Update(firstTarget + i, stored.get(i)))
             .toList();
     return new BackwardGraph(
         new Call(PREFIX + name, builder.build(inputs, outputs, updates)),

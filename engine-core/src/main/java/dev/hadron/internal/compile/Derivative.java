@@ -9,6 +9,7 @@ import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.graph.Rewrite;
 import dev.hadron.internal.ir.primitive.Detach;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -42,16 +43,10 @@ public final class Derivative {
     this.definitions = definitions;
     graph =
         Expansion.apply(
-            Graph.of(op, types), definitions, (each, _) -> definitions.hasGradient(each));
+            Graph.of(op, types),
+            definitions,
+            (each, _) -> each instanceof Rewrite || definitions.hasGradient(each));
     track(trackedInputs);
-    for (Graph.Update update : graph.updates()) {
-      if (trackedInputs.get(update.input()) || tracked.contains(update.value())) {
-        throw new IllegalStateException(
-            name
-                + ": cannot write in place to or from an array whose gradient is being recorded."
-                + " Use an operator that returns a new array, or write under Autograd.pause().");
-      }
-    }
     trackedOutputs = graph.outputs().stream().map(tracked::contains).toList();
     // Any backward graph needs only a part of what the fullest one needs.
     List<Delivery> all =
@@ -72,12 +67,26 @@ public final class Derivative {
         .filter(trackedInputs::get)
         .forEach(input -> tracked.add(graph.inputs().get(input)));
     for (Node node : graph.nodes()) {
-      if (!(node.op() instanceof Detach) && node.inputs().stream().anyMatch(tracked::contains)) {
+      if (carriesGradient(node)) {
         node.outputs().stream()
             .filter(output -> output.type().dtype().isFloating())
             .forEach(tracked::add);
       }
     }
+  }
+
+  private boolean carriesGradient(Node node) {
+    List<Ref> inputs = node.inputs();
+    if (!(node.op() instanceof Rewrite write)) {
+      return !(node.op() instanceof Detach) && inputs.stream().anyMatch(tracked::contains);
+    }
+    if (tracked.contains(inputs.get(2)) || tracked.contains(inputs.get(3))) {
+      throw new IllegalStateException(
+          write.name()
+              + ": cannot write in place to or from an array whose gradient is being recorded. Use"
+              + " an operator that returns a new array, or write under Autograd.pause().");
+    }
+    return tracked.contains(inputs.getFirst());
   }
 
   /**

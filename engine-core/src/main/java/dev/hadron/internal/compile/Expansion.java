@@ -6,6 +6,7 @@ import dev.hadron.internal.ir.graph.Emitter;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.graph.Rewrite;
 import dev.hadron.internal.ir.primitive.Primitive;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -37,7 +38,8 @@ public final class Expansion implements Emitter {
     if (staysWhole.test(op, types)) {
       return builder.emit(op, inputs);
     }
-    List<Ref> outputs = definitions.expand(this, op, inputs);
+    List<Ref> outputs =
+        op instanceof Rewrite ? inputs.subList(1, 2) : definitions.expand(this, op, inputs);
     List<TensorType> defined = outputs.stream().map(Ref::type).toList();
     if (!defined.equals(promised)) {
       throw new IllegalStateException(

@@ -1,5 +1,7 @@
 package dev.hadron.internal.dispatch;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -7,8 +9,18 @@ import org.jspecify.annotations.Nullable;
 public final class Modes {
   private static final ThreadLocal<Modes> CURRENT = ThreadLocal.withInitial(Modes::new);
 
-  private boolean recording;
-  private boolean training;
+  /** Compared by identity: one for each time that the modes were set. */
+  private static final class Frame {
+    final boolean recording;
+    final boolean training;
+
+    Frame(boolean recording, boolean training) {
+      this.recording = recording;
+      this.training = training;
+    }
+  }
+
+  private final List<Frame> frames = new ArrayList<>(List.of(new Frame(false, false)));
   private @Nullable Trace trace;
 
   private Modes() {}
@@ -18,32 +30,32 @@ public final class Modes {
   }
 
   public boolean isRecording() {
-    return recording;
+    return frames.getLast().recording;
   }
 
   public boolean isTraining() {
-    return training;
+    return frames.getLast().training;
   }
 
   public @Nullable Trace trace() {
     return trace;
   }
 
-  /** Sets the modes, and returns what restores them. */
+  /** Sets the modes, and returns what undoes that and every later setting. It acts only once. */
   public Runnable enter(boolean isRecording, boolean isTraining) {
-    boolean wasRecording = recording;
-    boolean wasTraining = training;
-    recording = isRecording;
-    training = isTraining;
+    var frame = new Frame(isRecording, isTraining);
+    frames.add(frame);
     return () -> {
-      recording = wasRecording;
-      training = wasTraining;
+      int position = frames.lastIndexOf(frame);
+      if (position >= 0) {
+        frames.subList(position, frames.size()).clear();
+      }
     };
   }
 
   /** Runs {@code body} for real and off the tape, even in the middle of a trace or a recording. */
   public <T> T aside(Supplier<T> body) {
-    Runnable restore = enter(false, training);
+    Runnable restore = enter(false, isTraining());
     try {
       return tracing(null, body);
     } finally {

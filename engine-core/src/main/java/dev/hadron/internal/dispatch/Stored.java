@@ -5,6 +5,7 @@ import dev.hadron.internal.base.CallSite;
 import dev.hadron.internal.dispatch.tape.Link;
 import dev.hadron.internal.dispatch.tape.Sink;
 import dev.hadron.internal.dispatch.tape.TapeNode;
+import dev.hadron.internal.engine.Scheduler;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.runtime.Tensor;
 import java.util.function.Function;
@@ -44,7 +45,9 @@ public final class Stored implements Value {
    * either gets in first or finds the count at zero; storage that has been recycled is never seen.
    */
   public Tensor acquire(String user) {
-    if (closed || !tensor.storage().tryRetain()) {
+    // A task that was queued on this array before the close may still use it.
+    boolean isUsable = !closed || Scheduler.get().isHeldByThisThread(tensor.storage().variable());
+    if (!isUsable || !tensor.storage().tryRetain()) {
       throw closedError(user);
     }
     return tensor;

@@ -95,20 +95,12 @@ public final class Trace {
             .toList();
     if (op instanceof InPlace write) {
       write.infer(refs.stream().map(Ref::type).toList());
-      if (isPaused && operands.getFirst().cell().wasRecorded) {
-        throw new IllegalStateException(
-            op.name()
-                + ": in a hybridized block, writing under Autograd.pause() to a result that was"
-                + " recorded would cut its gradient. Write to a copy().");
-      }
       operands
           .getFirst()
-          .write(op, out.emit(write.op(), write.operands(refs)).getFirst(), write.isState());
+          .write(op, refs.getFirst(), out.emit(write.op(), write.operands(refs)).getFirst());
       return List.of();
     }
-    List<Traced> outputs = out.emit(op, refs).stream().map(this::wrap).toList();
-    outputs.forEach(output -> output.cell().wasRecorded = isRecorded && isRecording);
-    return List.copyOf(outputs);
+    return out.emit(op, refs).stream().<Value>map(this::wrap).toList();
   }
 
   private Traced traced(String user, Value value) {

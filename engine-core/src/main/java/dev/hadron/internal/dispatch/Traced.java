@@ -7,6 +7,7 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.Emitter;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.graph.Rewrite;
 import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Detach;
 import dev.hadron.internal.ir.primitive.Overlay;
@@ -30,11 +31,6 @@ public final class Traced implements Value {
   static final class Cell {
     final Ref original;
     Ref current;
-
-    /** Whether every write so far was one of state. */
-    boolean isState = true;
-
-    boolean wasRecorded;
 
     Cell(Ref original) {
       this.original = original;
@@ -101,7 +97,7 @@ public final class Traced implements Value {
   public Optional<Graph.Update> update(int position) {
     return cell.current.equals(cell.original)
         ? Optional.empty()
-        : Optional.of(new Graph.Update(position, cell.current, cell.isState));
+        : Optional.of(new Graph.Update(position, cell.current));
   }
 
   Trace trace() {
@@ -131,8 +127,10 @@ public final class Traced implements Value {
         trace, cell, Stream.concat(views.stream(), Stream.of(view)).toList(), viewed, value);
   }
 
-  /** Replaces its part of the cell, by undoing each view in turn. */
-  void write(Op writer, Ref value, boolean isState) {
+  /**
+   * Replaces its part of the cell, by undoing each view in turn. The part is as the writer saw it.
+   */
+  void write(Op writer, Ref part, Ref value) {
     if (layout.isBroadcast()) {
       throw writer.refuse(
           "a broadcast view, here " + type() + ", is read-only. Write to a copy() of it.");
@@ -155,8 +153,7 @@ public final class Traced implements Value {
             }
           };
     }
-    cell.current = whole;
-    cell.isState &= isState;
+    cell.current = out.emit(new Rewrite(writer.name()), cell.current, whole, part, value);
   }
 
   /** The cell's content, then that after each view. */

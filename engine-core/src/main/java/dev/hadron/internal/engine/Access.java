@@ -7,16 +7,10 @@ public enum Access {
   /** Changes it. Inherits its failure, and marks it if the job fails. */
   UPDATE,
   /** Replaces all of it. Clears its failure, or marks it if the job fails. */
-  OVERWRITE,
-  /** Changes state that stays valid without this change, so a failed job leaves it unmarked. */
-  STATE;
+  OVERWRITE;
 
   /** The access of a job that names one variable in both ways. */
   Access and(Access other) {
-    if (this == other) {
-      return this;
-    }
-    boolean readsState = (this == STATE && other == READ) || (this == READ && other == STATE);
-    return readsState ? STATE : UPDATE;
+    return this == other ? this : UPDATE;
   }
 }

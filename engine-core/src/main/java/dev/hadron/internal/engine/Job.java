@@ -101,13 +101,20 @@ public abstract class Job {
     return null;
   }
 
-  /** Leaves the outcome, a failure or none, on the variables that the job writes. */
+  /**
+   * Leaves the outcome, a failure or none, on the variables that the job writes, unless they are
+   * state.
+   */
   final void markResults(@Nullable Failure outcome) {
     for (Claim claim : claims) {
-      if (claim.access == Access.UPDATE || claim.access == Access.OVERWRITE) {
+      if (claim.writes() && !claim.variable.isState) {
         claim.variable.failure = outcome;
       }
     }
+  }
+
+  final boolean sharesVariableWith(Job other) {
+    return claims.stream().anyMatch(claim -> other.holds(claim.variable, Access.READ));
   }
 
   final boolean holds(VariableQueue variable, Access access) {

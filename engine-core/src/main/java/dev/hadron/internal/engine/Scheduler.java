@@ -95,8 +95,8 @@ public final class Scheduler {
     RuntimeException refusal;
     lock.lock();
     try {
-      refusal = admit(caller);
-      runHere = refusal == null && enqueue(job, caller, synchronous);
+      refusal = admit(job, caller);
+      runHere = refusal == null && enqueue(job, caller);
     } finally {
       lock.unlock();
     }
@@ -127,7 +127,9 @@ public final class Scheduler {
     refuseInsideJob("wait for an array or variable that it did not declare");
     var job = new Placeholder();
     job.use(variable, access);
-    awaitTurn(job);
+    try (var _ = Listeners.apiCall("waitToRead")) {
+      awaitTurn(job);
+    }
     try {
       Failure failure = job.inheritedFailure();
       if (failure != null) {
@@ -172,6 +174,12 @@ public final class Scheduler {
     };
   }
 
+  /** Whether this thread is running a job that has declared the variable. */
+  public boolean isHeldByThisThread(VariableQueue variable) {
+    Job running = callers.get().running;
+    return running != null && running.holds(variable, Access.READ);
+  }
+
   public boolean isInsideJob() {
     return callers.get().running != null;
   }
@@ -200,7 +208,16 @@ public final class Scheduler {
   }
 
   /** Waits for room, and returns why the job cannot be taken, if it cannot. */
-  private @Nullable RuntimeException admit(Caller caller) {
+  private @Nullable RuntimeException admit(Job job, Caller caller) {
+    Job parent = caller.running;
+    if (parent != null && job.role != Role.USER && job.sharesVariableWith(parent)) {
+      return new IllegalStateException(
+          job.name
+              + ": the task '"
+              + parent.name
+              + "' cannot call an operator on an array that it declares, since that would run after"
+              + " later tasks. Use toFloatArray and set.");
+    }
     while (caller.running == null && inFlight.isFull()) {
       releaseHeld();
       blockedForRoom++;
@@ -216,10 +233,9 @@ public final class Scheduler {
   }
 
   /** Returns whether the caller is to run the job itself. */
-  private boolean enqueue(Job job, Caller caller, boolean synchronous) {
+  private boolean enqueue(Job job, Caller caller) {
     join(job, caller.running);
-    boolean suitsCaller = job.isTiny() || (synchronous && job.role == Role.USER);
-    if (job.obstacles == 0 && suitsCaller) {
+    if (job.obstacles == 0 && job.isTiny()) {
       return true;
     }
     job.obstacles++;
@@ -318,7 +334,7 @@ public final class Scheduler {
     } finally {
       lock.unlock();
     }
-    try (var _ = Listeners.apiCall("waitToRead")) {
+    try {
       turn.await();
     } catch (InterruptedException e) {
       abandon(job);

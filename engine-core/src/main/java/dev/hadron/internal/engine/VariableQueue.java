@@ -1,5 +1,6 @@
 package dev.hadron.internal.engine;
 
+import dev.hadron.internal.base.Counted;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,29 @@ public abstract class VariableQueue {
   /** The claim of the job being pushed, so that a second mention is found in constant time. */
   @Nullable Claim joining;
 
+  /** Whether it stays valid without any one write, so that a failed job leaves it unmarked. */
+  volatile boolean isState;
+
+  /** The storage that it stands for, if any. */
+  private @Nullable Counted resource;
+
   protected VariableQueue() {}
 
-  /** The number of writes that have been pushed. Static, to stay out of the public subclass. */
+  // These are static, to stay out of the public subclass.
+
+  public static void markAsState(VariableQueue variable) {
+    variable.isState = true;
+  }
+
+  public static void setResource(VariableQueue variable, Counted resource) {
+    variable.resource = resource;
+  }
+
+  public static @Nullable Counted resource(VariableQueue variable) {
+    return variable.resource;
+  }
+
+  /** The number of writes that have been pushed. */
   public static long version(VariableQueue variable) {
     return variable.version;
   }

@@ -9,7 +9,6 @@ import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A function that is traced for each structure of argument and each mode that it meets.
@@ -34,13 +33,6 @@ public final class Hybrid<I, O> implements AutoCloseable {
     this.name = name;
     this.body = body;
     CLEANER.register(this, versions::clear);
-  }
-
-  /** Returns the arrays in a value: itself, or those in its records and lists. */
-  public static List<NDArray> arraysIn(@Nullable Object value) {
-    var arrays = new ArrayList<NDArray>();
-    Nest.takeApart(value, arrays);
-    return arrays;
   }
 
   public O apply(I argument) {

@@ -4,14 +4,10 @@ import dev.hadron.Context;
 import dev.hadron.NDArray;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ops.Handles;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,32 +44,21 @@ sealed interface Nest {
             ? new Fixed(record)
             : new Components(record.getClass(), components);
       }
-      case Object container when holdsArrays(container) ->
+      case Object other
+          when other.getClass().isArray() || Contents.arraysIn(other).findAny().isPresent() ->
           throw new IllegalArgumentException(
-              "arrays can be passed on alone, or in records and lists, but not in a "
-                  + container.getClass().getSimpleName());
+              "a hybridized block takes and returns arrays, records, lists and immutable values,"
+                  + " but not a "
+                  + other.getClass().getSimpleName());
       case null, default -> new Fixed(value);
     };
-  }
-
-  private static boolean holdsArrays(Object container) {
-    Stream<?> contents =
-        switch (container) {
-          case Map<?, ?> map -> map.values().stream();
-          case Collection<?> collection -> collection.stream();
-          case Object[] array -> Arrays.stream(array);
-          case Optional<?> optional -> optional.stream();
-          default -> Stream.empty();
-        };
-    return contents.anyMatch(NDArray.class::isInstance);
   }
 
   /** Returns a value of this structure, with the next arrays in it. */
   default @Nullable Object putTogether(Iterator<NDArray> arrays) {
     return switch (this) {
       case Leaf _ -> arrays.next();
-      case Items(var items) ->
-          Collections.unmodifiableList(Arrays.asList(putTogether(items, arrays)));
+      case Items(var items) -> new ArrayList<>(Arrays.asList(putTogether(items, arrays)));
       case Components(var type, var components) ->
           Records.make(type, putTogether(components, arrays));
       case Fixed(var value) -> value;

@@ -1,5 +1,7 @@
 package dev.hadron.internal.hybrid;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hadron.Context;
 import dev.hadron.NDArray;
 import dev.hadron.internal.base.Counted;
@@ -16,13 +18,17 @@ import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.memory.Owner;
+import dev.hadron.internal.memory.Storage;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.runtime.Tensor;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -124,6 +130,7 @@ public final class TracedFunction extends Counted {
     List<Value> keys = Stream.generate(Dispatcher::randomKey).limit(keyCount).toList();
     inputs.addAll(keys);
     try {
+      refuseAliasedWrites(inputs);
       return Ops.DISPATCHER
           .apply(call, inputs, context.equals(Context.cpu()) ? null : context)
           .stream()
@@ -132,6 +139,37 @@ public final class TracedFunction extends Counted {
     } finally {
       keys.forEach(Value::close);
       Reference.reachabilityFence(arguments);
+    }
+  }
+
+  /**
+   * The graph takes its inputs as separate, so a write to one would not show in another, as it does
+   * eagerly.
+   */
+  private void refuseAliasedWrites(List<Value> inputs) {
+    if (call.graph().updates().isEmpty()) {
+      return;
+    }
+    List<Tensor> tensors =
+        inputs.stream()
+            .map(
+                input ->
+                    Dispatcher.stored(call.name(), input).borrow(call.name(), tensor -> tensor))
+            .toList();
+    Map<Storage, List<Tensor>> byStorage =
+        tensors.stream().collect(Collectors.groupingBy(Tensor::storage));
+    for (Graph.Update update : call.graph().updates()) {
+      Tensor target = tensors.get(update.input());
+      if (requireNonNull(byStorage.get(target.storage())).stream()
+              .filter(target::mayOverlap)
+              .count()
+          > 1) {
+        throw call.refuse(
+            "a hybridized block writes to an array, "
+                + target.type()
+                + ", that overlaps another of its arguments or fields. Pass one of them, and take"
+                + " views of it in forward.");
+      }
     }
   }
 

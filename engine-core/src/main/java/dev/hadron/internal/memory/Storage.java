@@ -21,6 +21,7 @@ public final class Storage extends Counted {
     this.buffer = buffer;
     this.bytes = bytes;
     this.lifetime = lifetime;
+    VariableQueue.setResource(variable, this);
   }
 
   public Context context() {

@@ -93,7 +93,7 @@ public final class Executor {
   }
 
   public void copyInto(Tensor target, Tensor source) {
-    run(new InPlace(Elementwise.copy(target.type()), false, false), List.of(target, source));
+    run(new InPlace(Elementwise.copy(target.type()), false), List.of(target, source));
   }
 
   /** The device on which an operator with these inputs runs. */

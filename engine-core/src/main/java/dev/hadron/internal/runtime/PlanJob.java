@@ -65,7 +65,6 @@ final class PlanJob extends Job {
           case READ -> Access.READ;
           case WRITE -> input.fillsStorage() ? Access.OVERWRITE : Access.UPDATE;
           case READ_WRITE -> Access.UPDATE;
-          case STATE -> Access.STATE;
         };
     if (access != null) {
       held.add(input.retain().storage());
@@ -116,10 +115,9 @@ final class PlanJob extends Job {
   }
 
   private void run(Step step, Team team) {
-    // A plan without an arena has only empty workspaces, for which any buffer will do.
-    Operand workspace =
-        plan.arenaBytes() > 0 ? operand(step.workspace()) : operand(step.outputs().getFirst());
-    var launch = new Launch(operands(step.inputs()), operands(step.outputs()), workspace, team);
+    var launch =
+        new Launch(
+            operands(step.inputs()), operands(step.outputs()), operand(step.workspace()), team);
     try (var _ = Listeners.any() ? Listeners.enter(activity(step)) : Listeners.Span.UNHEARD) {
       step.kernel().run(launch);
     } catch (RuntimeException e) {
@@ -138,7 +136,10 @@ final class PlanJob extends Job {
   }
 
   private Operand operand(Place place) {
-    return new Operand(slots[place.slot()].buffer(), offsets[place.slot()] + place.offset());
+    boolean isInMissingArena = place.slot() == slots.length - 1 && plan.arenaBytes() == 0;
+    return isInMissingArena
+        ? Operand.EMPTY
+        : new Operand(slots[place.slot()].buffer(), offsets[place.slot()] + place.offset());
   }
 
   private Activity activity(Step step) {
@@ -147,6 +148,8 @@ final class PlanJob extends Job {
         step.name(),
         context,
         Map.of(
+            "kernel",
+            step.kernel().signature().op().name(),
             "implementation",
             step.kernel().implementation(),
             "inputs",

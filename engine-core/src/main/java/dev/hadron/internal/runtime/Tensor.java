@@ -46,7 +46,7 @@ public record Tensor(Storage storage, Layout layout, long offset) {
   }
 
   /** Whether the two may have an element in common. */
-  boolean mayOverlap(Tensor other) {
+  public boolean mayOverlap(Tensor other) {
     if (!storage.equals(other.storage)) {
       return false;
     }

@@ -188,7 +188,8 @@ class SchedulerTest {
   @Test
   void stateOutlivesASkippedUpdate() {
     scheduler.push(failing("boom").on(a, Access.OVERWRITE));
-    scheduler.push(logging("update").on(a, Access.READ).on(b, Access.READ).on(b, Access.STATE));
+    VariableQueue.markAsState(b);
+    scheduler.push(logging("update").on(a, Access.READ).on(b, Access.UPDATE));
     read(b);
     assertEquals(List.of(), log);
   }
@@ -287,8 +288,9 @@ class SchedulerTest {
     var threads = new CopyOnWriteArrayList<Thread>();
     scheduler.push(job(() -> threads.add(Thread.currentThread())));
     scheduler.push(new TestJob(Role.COMPUTE, () -> threads.add(Thread.currentThread())));
-    assertSame(Thread.currentThread(), threads.get(0));
-    assertEquals("hadron-cpu(0)-compute-0", threads.get(1).getName());
+    assertEquals(
+        List.of("hadron-cpu(0)-user-0", "hadron-cpu(0)-compute-0"),
+        threads.stream().map(Thread::getName).toList());
   }
 
   @Test

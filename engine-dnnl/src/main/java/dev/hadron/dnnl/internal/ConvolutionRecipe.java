@@ -18,13 +18,10 @@ import dev.hadron.Shape;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ops.nn.Convolution;
-import dev.hadron.internal.ops.nn.Sliding;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 import org.jspecify.annotations.Nullable;
@@ -54,8 +51,7 @@ final class ConvolutionRecipe {
 
   static Optional<Recipe> forward(Signature request, Convolution op) {
     var recipe = new ConvolutionRecipe(op, input(request, 0), input(request, 1), output(request));
-    return offer(
-        op,
+    return recipe.geometry.offer(
         Layouts.channelsLast(request, Set.of(1), Set.of()),
         out -> recipe.addForward(out, request.inputs().size() == 3));
   }
@@ -63,27 +59,16 @@ final class ConvolutionRecipe {
   static Optional<Recipe> dataGradient(Signature request, Convolution.DataGradient op) {
     var recipe =
         new ConvolutionRecipe(op.forward(), output(request), input(request, 1), input(request, 0));
-    return offer(
-        op.forward(), Layouts.channelsLast(request, Set.of(1), Set.of()), recipe::addDataGradient);
+    return recipe.geometry.offer(
+        Layouts.channelsLast(request, Set.of(1), Set.of()), recipe::addDataGradient);
   }
 
   static Optional<Recipe> weightGradient(Signature request, Convolution.WeightGradient op) {
     var recipe =
         new ConvolutionRecipe(op.forward(), input(request, 0), output(request), input(request, 1));
-    return offer(
-        op.forward(),
+    return recipe.geometry.offer(
         Layouts.channelsLast(request, Set.of(), Set.of(0)),
         out -> recipe.addWeightGradient(out, op.withBias()));
-  }
-
-  /** Windows that lie wholly in the padding are left to the definition. */
-  private static Optional<Recipe> offer(
-      Convolution op, Signature signature, Consumer<PipelineBuilder> steps) {
-    Sliding sliding = op.sliding();
-    boolean isOrdinary =
-        IntStream.range(0, sliding.window().rank())
-            .allMatch(axis -> sliding.padding().get(axis) < sliding.window().extent(axis));
-    return isOrdinary ? Optional.of(new Recipe(signature, steps)) : Optional.empty();
   }
 
   private static Shape input(Signature request, int position) {

@@ -41,8 +41,8 @@ public final class DnnlBackend implements Backend {
           case Convolution op -> ConvolutionRecipe.forward(request, op);
           case Convolution.DataGradient op -> ConvolutionRecipe.dataGradient(request, op);
           case Convolution.WeightGradient op -> ConvolutionRecipe.weightGradient(request, op);
-          case Pooling op -> Optional.of(PoolingRecipe.forward(request, op));
-          case Pooling.Gradient op -> Optional.of(PoolingRecipe.gradient(request, op));
+          case Pooling op -> PoolingRecipe.forward(request, op);
+          case Pooling.Gradient op -> PoolingRecipe.gradient(request, op);
           case BatchNormalization op -> BatchNormRecipe.forward(request, op);
           case BatchNormalization.Gradient op -> BatchNormRecipe.gradient(request, op);
           default -> Optional.empty();

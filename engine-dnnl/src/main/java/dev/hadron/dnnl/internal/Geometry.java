@@ -1,10 +1,38 @@
 package dev.hadron.dnnl.internal;
 
+import dev.hadron.internal.backend.Signature;
+import dev.hadron.internal.ir.primitive.Window;
 import dev.hadron.internal.ops.nn.Sliding;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** A sliding window in oneDNN's terms. */
 record Geometry(Sliding sliding) {
+  private static final int MAX_STRIDE = 64;
+  private static final int MAX_REACH = 512;
+
+  /**
+   * Whether oneDNN may be asked. With huge strides it generates code for minutes, or overflows and
+   * crashes. Windows that lie wholly in the padding are left to the definition too.
+   */
+  private boolean isOrdinary() {
+    Window window = sliding.window();
+    return IntStream.range(0, window.rank())
+        .allMatch(
+            axis ->
+                window.stride().get(axis) <= MAX_STRIDE
+                    && window.dilation().get(axis) <= MAX_REACH
+                    && window.extent(axis) <= MAX_REACH
+                    && sliding.padding().get(axis) < window.extent(axis));
+  }
+
+  /** Returns the recipe if the window is ordinary. */
+  Optional<Recipe> offer(Signature signature, Consumer<PipelineBuilder> steps) {
+    return isOrdinary() ? Optional.of(new Recipe(signature, steps)) : Optional.empty();
+  }
+
   long[] size() {
     return longs(sliding.window().size(), 0);
   }

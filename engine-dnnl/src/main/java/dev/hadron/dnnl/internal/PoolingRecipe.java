@@ -18,6 +18,7 @@ import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ops.nn.Pooling;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
 /** Pooling and its gradient, on channels-last data. */
@@ -39,11 +40,11 @@ final class PoolingRecipe {
     this.result = result;
   }
 
-  static Recipe forward(Signature request, Pooling op) {
+  static Optional<Recipe> forward(Signature request, Pooling op) {
     var recipe =
         new PoolingRecipe(
             op, request.inputs().getFirst().shape(), request.outputs().getFirst().shape());
-    return new Recipe(
+    return recipe.geometry.offer(
         Layouts.channelsLast(request),
         out ->
             out.run(
@@ -51,11 +52,9 @@ final class PoolingRecipe {
                 Map.of(DNNL_ARG_SRC, new Binding.Input(0), DNNL_ARG_DST, new Binding.Output(0))));
   }
 
-  static Recipe gradient(Signature request, Pooling.Gradient op) {
-    return new Recipe(
-        Layouts.channelsLast(request),
-        new PoolingRecipe(op.forward(), op.data(), request.inputs().getFirst().shape())
-            ::addGradient);
+  static Optional<Recipe> gradient(Signature request, Pooling.Gradient op) {
+    var recipe = new PoolingRecipe(op.forward(), op.data(), request.inputs().getFirst().shape());
+    return recipe.geometry.offer(Layouts.channelsLast(request), recipe::addGradient);
   }
 
   /**

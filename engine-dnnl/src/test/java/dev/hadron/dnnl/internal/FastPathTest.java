@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hadron.Autograd;
@@ -38,6 +39,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Compares each fast path, forward and backward, with the portable definition, at random odd
@@ -47,13 +50,13 @@ import org.junit.jupiter.api.Test;
 class FastPathTest {
   private static final int CASES = 60;
 
-  private final Set<String> implementations = ConcurrentHashMap.newKeySet();
+  private final Set<String> ranOnOneDnn = ConcurrentHashMap.newKeySet();
 
   private final EngineListener listener =
       activity -> {
         String implementation = activity.details().getOrDefault("implementation", "");
         if (implementation.startsWith("dnnl:")) {
-          implementations.add(activity.name());
+          ranOnOneDnn.add(activity.details().get("kernel"));
         }
         return null;
       };
@@ -142,7 +145,10 @@ class FastPathTest {
               ? List.of(x, weight)
               : List.of(x, weight, normal(Shape.of(filters))));
     }
-    assertEquals(Set.of("Convolution", "_backward_Convolution"), implementations);
+    assertTrue(
+        ranOnOneDnn.containsAll(
+            Set.of("Convolution", "ConvolutionDataGradient", "ConvolutionWeightGradient")),
+        ranOnOneDnn.toString());
   }
 
   @Test
@@ -159,7 +165,7 @@ class FastPathTest {
                   .asType(DType.INT32)
                   .asType(DType.FLOAT32)));
     }
-    assertEquals(Set.of("Pooling", "_backward_Pooling"), implementations);
+    assertEquals(Set.of("Pooling", "PoolingGradient"), ranOnOneDnn);
   }
 
   @Test
@@ -174,7 +180,7 @@ class FastPathTest {
           new BatchNormalization(1e-3),
           List.of(normal(shape).add(3), normal(Shape.of(channels)), normal(Shape.of(channels))));
     }
-    assertEquals(Set.of("BatchNorm", "_backward_BatchNorm"), implementations);
+    assertEquals(Set.of("BatchNorm", "BatchNormGradient"), ranOnOneDnn);
   }
 
   @Test
@@ -189,7 +195,7 @@ class FastPathTest {
               matrices(random, batch, sizes[0], sizes[1]),
               matrices(random, batch, sizes[1], sizes[2])));
     }
-    assertEquals(Set.of("matmul", "_backward_matmul"), implementations);
+    assertEquals(Set.of("matmul"), ranOnOneDnn);
   }
 
   private static NDArray matrices(RandomGenerator random, Shape batch, long rows, long columns) {
@@ -238,5 +244,25 @@ class FastPathTest {
                       assertDoesNotThrow(() -> bothThere.await());
                       throw new ArithmeticException();
                     }));
+  }
+
+  /** A stride of 2^30 crashed oneDNN, and one of 10,000 kept it generating code. */
+  @ParameterizedTest
+  @CsvSource({
+    "64, 1, true",
+    "1, 255, true",
+    "10000, 1, false",
+    "1073741824, 1, false",
+    "1, 600, false"
+  })
+  void extremeWindowsAreLeftToTheDefinition(int stride, int dilation, boolean isFast) {
+    var sliding =
+        new Sliding(
+            new Window(List.of(2, 3), List.of(stride, stride), List.of(1, dilation)),
+            List.of(1, dilation));
+    assertAgrees(
+        new Convolution(sliding, 1),
+        List.of(normal(Shape.of(2, 16, 8, 8)), normal(Shape.of(16, 16, 2, 3))));
+    assertEquals(isFast, ranOnOneDnn.contains("Convolution"));
   }
 }

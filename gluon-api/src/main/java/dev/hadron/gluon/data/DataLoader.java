@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * Cuts a dataset into batches, and fetches the next few in the background. The order, and any
  * random numbers that the dataset draws, repeat from {@link dev.hadron.ops.Sampling#seed}.
  *
- * <p>Each iteration is one pass. It closes a batch when it moves on, so {@link NDArray#snapshot}
- * what must outlive that. A loop may be left early: starting the next pass, or closing the loader,
- * ends it. What a dataset throws is thrown by the loop. A setting returns a new loader.
+ * <p>Each iteration is one pass. It closes a batch when it moves on, or finds that there is no next
+ * one, so {@link NDArray#snapshot} what must outlive that. A loop may be left early: starting the
+ * next pass, or closing the loader, ends it. What a dataset throws is thrown by the loop. A setting
+ * returns a new loader.
  */
 public final class DataLoader implements Iterable<Batch>, AutoCloseable {
   private final Dataset dataset;

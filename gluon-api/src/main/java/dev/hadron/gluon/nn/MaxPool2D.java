@@ -2,7 +2,10 @@ package dev.hadron.gluon.nn;
 
 import dev.hadron.internal.ops.nn.Pooling;
 
-/** The largest element of each window. Of tied elements, the first gets the gradient. */
+/**
+ * The largest element of each window. As in MXNet, NaN is passed over, and the first of tied
+ * elements gets the gradient.
+ */
 public final class MaxPool2D extends Pool2D<MaxPool2D> {
   private MaxPool2D(Pooling op) {
     super(op);

@@ -1,5 +1,6 @@
 package dev.hadron.testing;
 
+import dev.hadron.Autograd;
 import dev.hadron.HadronException;
 import dev.hadron.Scope;
 import dev.hadron.engine.Engine;
@@ -33,7 +34,11 @@ public final class HadronExtension
   private static final long RANDOM_SEED = new SplittableRandom().nextLong();
 
   private record Run(
-      long runSeed, RandomGenerator random, LeakCheck leaks, @Nullable Scope scope) {}
+      long runSeed,
+      RandomGenerator random,
+      LeakCheck leaks,
+      Autograd.Mode modes,
+      @Nullable Scope scope) {}
 
   /** For JUnit. Users write {@link HadronTest}. */
   public HadronExtension() {}
@@ -47,7 +52,10 @@ public final class HadronExtension
     var leaks = new LeakCheck();
     context
         .getStore(NAMESPACE)
-        .put(Run.class, new Run(runSeed, random, leaks, isScoped(context) ? Scope.open() : null));
+        .put(
+            Run.class,
+            new Run(
+                runSeed, random, leaks, Autograd.pause(), isScoped(context) ? Scope.open() : null));
   }
 
   @Override
@@ -59,7 +67,11 @@ public final class HadronExtension
     if (run.scope != null) {
       run.scope.close();
     }
-    AssertionError problem = null;
+    AssertionError problem =
+        Autograd.isRecording() || Autograd.isTraining()
+            ? new AssertionError("The test left an Autograd mode open.")
+            : null;
+    run.modes.close();
     try {
       Engine.get().waitAll();
     } catch (HadronException e) {

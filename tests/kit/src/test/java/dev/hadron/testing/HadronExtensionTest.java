@@ -1,9 +1,11 @@
 package dev.hadron.testing;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 
+import dev.hadron.Autograd;
 import dev.hadron.Context;
 import dev.hadron.Memory;
 import dev.hadron.NDArray;
@@ -64,6 +66,11 @@ class HadronExtensionTest {
     @Scoped
     void leaksASnapshot() {
       NDArray.ones(3).snapshot();
+    }
+
+    @Test
+    void leavesRecordingOn() {
+      Autograd.record();
     }
 
     @Test
@@ -171,5 +178,12 @@ class HadronExtensionTest {
     assertEquals(List.of(), failures("notesItsEngine", "0"));
     assertEquals(List.of("threaded engine, jvm: false", "naive engine, jvm: true"), SEEN);
     assertEquals(wasNaive, Engine.get().isNaive());
+  }
+
+  @Test
+  void aModeLeftOpenFailsAndDoesNotReachTheNextTest() {
+    assertEquals(
+        List.of("The test left an Autograd mode open."), failures("leavesRecordingOn", "0"));
+    assertFalse(Autograd.isRecording());
   }
 }

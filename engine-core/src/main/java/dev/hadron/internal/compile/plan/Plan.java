@@ -35,9 +35,7 @@ public record Plan(
     READ,
     /** Writes every element, and reads none. */
     WRITE,
-    READ_WRITE,
-    /** Writes it as state, which a failure leaves unmarked. */
-    STATE;
+    READ_WRITE;
 
     public boolean writes() {
       return this != NONE && this != READ;

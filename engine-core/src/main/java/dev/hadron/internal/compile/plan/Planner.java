@@ -197,10 +197,7 @@ final class Planner {
     Plan.Use[] uses = new Plan.Use[inputs.size()];
     Arrays.setAll(uses, input -> read.contains(input) ? Plan.Use.READ : Plan.Use.NONE);
     for (Graph.Update update : graph.updates()) {
-      uses[update.input()] =
-          update.isState()
-              ? Plan.Use.STATE
-              : read.contains(update.input()) ? Plan.Use.READ_WRITE : Plan.Use.WRITE;
+      uses[update.input()] = read.contains(update.input()) ? Plan.Use.READ_WRITE : Plan.Use.WRITE;
     }
     return List.of(uses);
   }

@@ -176,8 +176,7 @@ public final class Backpropagation implements AutoCloseable {
             : Transfer.to(target.context(), gradient, executor);
     try {
       if (adds(link, sink)) {
-        executor.run(
-            new InPlace(Elementwise.add(target.type()), true, false), List.of(target, near));
+        executor.run(new InPlace(Elementwise.add(target.type()), true), List.of(target, near));
       } else {
         executor.copyInto(target, near);
       }

@@ -16,12 +16,8 @@ import java.util.stream.Stream;
  * @param nodes each after the nodes that it reads; the inputs are not among them
  */
 public record Graph(List<Ref> inputs, List<Node> nodes, List<Ref> outputs, List<Update> updates) {
-  /**
-   * Stores a value in an input.
-   *
-   * @param isState whether the input stays valid, unmarked, if the computation fails
-   */
-  public record Update(int input, Ref value, boolean isState) {}
+  /** Stores a value in an input. */
+  public record Update(int input, Ref value) {}
 
   /** Returns the graph of one call. */
   public static Graph of(Op op, List<TensorType> types) {
@@ -33,7 +29,9 @@ public record Graph(List<Ref> inputs, List<Node> nodes, List<Ref> outputs, List<
     if (op instanceof InPlace write) {
       write.infer(types);
       Ref value = builder.emit(write.op(), write.operands(inputs)).getFirst();
-      return builder.build(inputs, List.of(), List.of(new Update(0, value, write.isState())));
+      Ref written =
+          builder.emit(new Rewrite(op.name()), inputs.getFirst(), value, inputs.getFirst(), value);
+      return builder.build(inputs, List.of(), List.of(new Update(0, written)));
     }
     return builder.build(inputs, builder.emit(op, inputs), List.of());
   }
@@ -70,7 +68,7 @@ public record Graph(List<Ref> inputs, List<Node> nodes, List<Ref> outputs, List<
         inputs,
         outputs.stream().map(rename).toList(),
         updates.stream()
-            .map(update -> new Update(update.input, rename.apply(update.value), update.isState))
+            .map(update -> new Update(update.input, rename.apply(update.value)))
             .toList());
   }
 }

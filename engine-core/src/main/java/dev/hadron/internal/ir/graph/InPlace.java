@@ -8,9 +8,8 @@ import java.util.List;
  * Stores an operator's result in the first input, and has no output.
  *
  * @param readsTarget whether the first input is also the operator's first operand
- * @param isState as in {@link Graph.Update}
  */
-public record InPlace(Op op, boolean readsTarget, boolean isState) implements Op {
+public record InPlace(Op op, boolean readsTarget) implements Op {
   @Override
   public String name() {
     return op.name();

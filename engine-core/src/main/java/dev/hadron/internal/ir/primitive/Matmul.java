@@ -4,7 +4,9 @@ import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import java.util.List;
 
-/** (..., M, K) times (..., K, N), with one dtype and equal leading axes. */
+/**
+ * (..., M, K) times (..., K, N), with equal leading axes, and one dtype: a floating one or int64.
+ */
 public record Matmul() implements Primitive {
   @Override
   public String name() {

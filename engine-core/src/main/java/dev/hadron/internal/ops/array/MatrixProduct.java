@@ -32,10 +32,14 @@ public record MatrixProduct() implements Composite {
               + right);
     }
     DType dtype = Promotion.of(inputs.get(0).dtype(), inputs.get(1).dtype());
-    NDArray a = Casts.ifNeeded(inputs.get(0), dtype);
-    NDArray b = Casts.ifNeeded(inputs.get(1), dtype);
+    DType summed = Promotion.ofSum(dtype);
+    NDArray a = Casts.ifNeeded(inputs.get(0), summed);
+    NDArray b = Casts.ifNeeded(inputs.get(1), summed);
     NDArray product =
-        multiply(left.rank() == 1 ? a.expandDims(0) : a, right.rank() == 1 ? b.expandDims(1) : b);
+        Casts.ifNeeded(
+            multiply(
+                left.rank() == 1 ? a.expandDims(0) : a, right.rank() == 1 ? b.expandDims(1) : b),
+            dtype);
     NDArray withoutRow = left.rank() == 1 ? product.squeeze(-2) : product;
     return List.of(right.rank() == 1 ? withoutRow.squeeze(-1) : withoutRow);
   }

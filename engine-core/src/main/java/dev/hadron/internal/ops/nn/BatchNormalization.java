@@ -46,10 +46,7 @@ public record BatchNormalization(double epsilon) implements Differentiable {
     return data.shape().get(1);
   }
 
-  /**
-   * Normalizes by the batch's statistics, and moves the running ones. A failed batch leaves those
-   * alone.
-   */
+  /** Normalizes by the batch's statistics, and moves the running ones. */
   public NDArray train(
       NDArray x, NDArray gamma, NDArray beta, List<NDArray> running, double momentum) {
     List<NDArray> outputs = Ops.applyAll(this, List.of(x, gamma, beta));
@@ -58,8 +55,7 @@ public record BatchNormalization(double epsilon) implements Differentiable {
           NDArray statistic = recorded.detach()) {
         if (x.shape().size() > 0) {
           Ops.applyAll(
-              new InPlace(new MovingAverage(momentum), true, true),
-              List.of(running.get(i), statistic));
+              new InPlace(new MovingAverage(momentum), true), List.of(running.get(i), statistic));
         }
       }
     }
@@ -151,6 +147,11 @@ public record BatchNormalization(double epsilon) implements Differentiable {
    * that its own derivative sees them vary with the data.
    */
   public record Gradient(BatchNormalization forward) implements Composite {
+    @Override
+    public String name() {
+      return "BatchNormGradient";
+    }
+
     @Override
     public List<TensorType> infer(List<TensorType> inputs) {
       return List.of(inputs.get(0), inputs.get(1), inputs.get(1));

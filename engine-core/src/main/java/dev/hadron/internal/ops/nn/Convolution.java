@@ -118,6 +118,11 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
   /** Takes (result gradient, weight), and gives the gradient of data of this shape. */
   public record DataGradient(Convolution forward, Shape data) implements Composite {
     @Override
+    public String name() {
+      return "ConvolutionDataGradient";
+    }
+
+    @Override
     public List<TensorType> infer(List<TensorType> inputs) {
       return List.of(inputs.getFirst().with(data));
     }
@@ -147,6 +152,11 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
    * Takes (data, result gradient), and gives the gradient of the weight and, if asked, of the bias.
    */
   public record WeightGradient(Convolution forward, boolean withBias) implements Composite {
+    @Override
+    public String name() {
+      return "ConvolutionWeightGradient";
+    }
+
     @Override
     public List<TensorType> infer(List<TensorType> inputs) {
       TensorType data = inputs.get(0);

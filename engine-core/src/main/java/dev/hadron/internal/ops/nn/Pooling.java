@@ -50,7 +50,7 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
     NDArray x = inputs.getFirst();
     NDArray pooled =
         kind == Kind.MAX
-            ? sliding.windows(x, Double.NEGATIVE_INFINITY).max(tapAxes())
+            ? sliding.windows(atLeastLowest(x), Double.NEGATIVE_INFINITY).max(tapAxes())
             : sliding.windows(Casts.widen(x), 0).sum(tapAxes());
     NDArray y = Views.moveAxis(pooled, -1, 1);
     return List.of(kind == Kind.MAX ? y : Casts.ifNeeded(average(y, x.shape()), x.dtype()));
@@ -64,6 +64,24 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
         kind == Kind.MAX
             ? Ops.apply(gradient, dy, x, outputs.getFirst())
             : Ops.apply(gradient, dy));
+  }
+
+  /**
+   * As in MXNet and oneDNN, a maximum starts at the lowest finite number, and NaN never exceeds it.
+   */
+  private static NDArray atLeastLowest(NDArray x) {
+    double lowest =
+        -switch (x.dtype()) {
+          case FLOAT64 -> Double.MAX_VALUE;
+          case FLOAT16 -> 0x1.FFCp15;
+          case BFLOAT16 -> 0x1.FEp127;
+          default -> Float.MAX_VALUE;
+        };
+    return Ops.map(
+        "floor",
+        x.shape(),
+        List.of(x),
+        e -> e.getFirst().widen().gt(lowest).select(e.getFirst().widen(), lowest).cast(x.dtype()));
   }
 
   private int[] tapAxes() {
@@ -84,6 +102,11 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
    * gradient.
    */
   public record Gradient(Pooling forward, Shape data) implements Composite {
+    @Override
+    public String name() {
+      return "PoolingGradient";
+    }
+
     @Override
     public List<TensorType> infer(List<TensorType> inputs) {
       return List.of(inputs.getFirst().with(data));
@@ -114,10 +137,7 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
               "rank",
               windows,
               List.of(forward.sliding.windows(x, Double.NEGATIVE_INFINITY), perWindow(y), ranks),
-              e -> {
-                Expr tap = e.get(0).widen();
-                return tap.eq(e.get(1).widen()).add(tap.ne(tap)).select(e.get(2), 0);
-              });
+              e -> e.get(0).widen().eq(e.get(1).widen()).select(e.get(2), 0));
       NDArray first = candidates.maxKeepingAxes(forward.tapAxes());
       return Ops.map(
           "route",

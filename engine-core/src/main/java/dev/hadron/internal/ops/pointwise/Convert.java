@@ -25,6 +25,11 @@ public record Convert(String name, TensorType type) implements Composite {
    * The number goes in as float64 unless that would only slow the fill, so that it is rounded once.
    */
   static Value scalar(double value, DType target) {
+    if (!target.isFloating()
+        && target != DType.BOOL
+        && !(Math.abs(value) <= 0x1p63 && Promotion.holds(target, (long) value))) {
+      throw new IllegalArgumentException("fill: " + value + " does not fit in " + target);
+    }
     return Dispatcher.scalar(Scalar.of(value, target == DType.FLOAT32 ? target : DType.FLOAT64));
   }
 

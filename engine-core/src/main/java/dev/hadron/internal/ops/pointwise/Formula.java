@@ -145,6 +145,14 @@ public enum Formula {
               + dtype
               + ". Widen the array with asType.");
     }
+    if (this == POW && number < 0 && !dtype.isFloating()) {
+      throw new IllegalArgumentException(
+          "pow: "
+              + dtype
+              + " cannot be raised to the negative power "
+              + number
+              + ". Convert it with asType first.");
+    }
     return dtype;
   }
 

@@ -3,6 +3,7 @@ package dev.hadron.internal.ops.pointwise;
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.engine.VariableQueue;
 import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.graph.InPlace;
 import dev.hadron.internal.ops.Handles;
@@ -15,20 +16,18 @@ public final class Writes {
 
   public static void assign(NDArray target, NDArray source) {
     Ops.applyAll(
-        new InPlace(new Convert("assign", Handles.type(target)), false, false),
-        List.of(target, source));
+        new InPlace(new Convert("assign", Handles.type(target)), false), List.of(target, source));
   }
 
-  /** Assigns to state, which keeps its old value, and stays readable, if the source has failed. */
-  public static void assignState(NDArray target, NDArray source) {
-    Ops.applyAll(
-        new InPlace(new Convert("assign", Handles.type(target)), false, true),
-        List.of(target, source));
+  /** From now on, a write that fails or is skipped leaves the array as it was, and readable. */
+  public static NDArray markAsState(NDArray array) {
+    VariableQueue.markAsState(array.variable());
+    return array;
   }
 
   public static void fill(NDArray target, double value) {
     Ops.call(
-        new InPlace(new Convert("fill", Handles.type(target)), false, false),
+        new InPlace(new Convert("fill", Handles.type(target)), false),
         List.of(target),
         List.of(Convert.scalar(value, target.dtype())),
         null);
@@ -70,6 +69,6 @@ public final class Writes {
               + target
               + " array. Convert it with asType first.");
     }
-    return new InPlace(new Pointwise(formula, result, target), true, false);
+    return new InPlace(new Pointwise(formula, result, target), true);
   }
 }

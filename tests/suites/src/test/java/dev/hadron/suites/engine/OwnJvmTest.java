@@ -1,0 +1,116 @@
+package dev.hadron.suites.engine;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.hadron.Context;
+import dev.hadron.Hadron;
+import dev.hadron.Memory;
+import dev.hadron.NDArray;
+import dev.hadron.engine.Engine;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What only a JVM of its own can show: properties, warnings, limits and exit. */
+class OwnJvmTest {
+  @TempDir Path folder;
+
+  /** The programs. */
+  public static final class Program {
+    private Program() {}
+
+    public static void main(String[] args) {
+      switch (args[0]) {
+        case "describe" ->
+            System.out.println(
+                NDArray.ones(64, 64).matmul(NDArray.ones(64, 64)).max().item()
+                    + " naive="
+                    + Engine.get().isNaive()
+                    + " budget="
+                    + Memory.stats(Context.cpu()).budgetBytes()
+                    + " "
+                    + Hadron.describeCpu());
+        case "exit-with-work-queued" -> {
+          NDArray done = NDArray.ones(1).add(1);
+          done.waitToRead();
+          Runtime.getRuntime()
+              .addShutdownHook(
+                  new Thread(() -> System.out.println("read in a hook: " + done.item())));
+          NDArray x = NDArray.ones(400, 400);
+          IntStream.range(0, 100).forEach(_ -> x.matmul(x));
+        }
+        default -> {
+          NDArray beyondTheHeap = NDArray.ones(100_000_000);
+          System.out.println(
+              NDArray.ones(90, 90)
+                  .matmul(NDArray.ones(90, 90))
+                  .max()
+                  .add(beyondTheHeap.min())
+                  .item());
+        }
+      }
+    }
+  }
+
+  private String run(String program, String... options) throws IOException, InterruptedException {
+    var command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path")));
+    command.addAll(List.of(options));
+    command.addAll(List.of(Program.class.getName(), program));
+    Process process =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    assertEquals(0, process.waitFor(), output);
+    return output;
+  }
+
+  @Test
+  void propertiesChooseTheEngineAndOneLineNamesTheMissingFlag() throws Exception {
+    List<String> lines =
+        run(
+                "describe",
+                "-Dhadron.engine=naive",
+                "-Dhadron.backends=jvm",
+                "-Dhadron.threads=3",
+                "-Dhadron.memory=1m")
+            .lines()
+            .toList();
+    assertEquals(2, lines.size(), lines.toString());
+    assertTrue(lines.get(0).contains("--add-modules jdk.incubator.vector"), lines.get(0));
+    assertEquals(
+        "64.0 naive=true budget=1048576 JVM kernels (plain loops), 3 threads", lines.get(1));
+  }
+
+  @Test
+  @Tag("dnnl")
+  void ifOneDnnCannotLoadOneLineSaysWhyAndTheJvmKernelsRun() throws Exception {
+    String output = run("describe", "-Dorg.bytedeco.javacpp.platform=ios-arm64");
+    assertEquals(
+        1, output.lines().filter(line -> line.contains("oneDNN cannot be loaded")).count(), output);
+    assertTrue(
+        output.lines().toList().getLast().matches("64.0 naive=false budget=\\d+ JVM kernels.*"),
+        output);
+  }
+
+  @Test
+  void theJvmExitsCleanlyWithWorkQueued() throws Exception {
+    assertTrue(run("exit-with-work-queued", "-Dhadron.lanes=2").contains("read in a hook: 2.0"));
+  }
+
+  @Test
+  void theHeapsSizeDoesNotLimitArrays() throws Exception {
+    assertTrue(run("large", "-Xmx48m").strip().endsWith("91.0"));
+  }
+}

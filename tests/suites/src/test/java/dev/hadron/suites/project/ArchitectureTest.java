@@ -1,0 +1,156 @@
+package dev.hadron.suites.project;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The layers. Each class is in one, and may use only its own and those listed for it. */
+@Tag("project")
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.hadron");
+
+  /** Members are packages with their sub-packages, or, in the root package, classes by name. */
+  private record Layer(String name, String members, String uses) {
+    boolean has(JavaClass type) {
+      String path = type.getName().substring("dev.hadron.".length());
+      return Stream.of(members.split(" "))
+          .anyMatch(
+              member ->
+                  path.equals(member)
+                      || path.startsWith(member + ".")
+                      || path.startsWith(member + "$"));
+    }
+
+    boolean mayUse(Layer other) {
+      return equals(other)
+          || other.name.equals("vocabulary")
+          || List.of(uses.split(" ")).contains(other.name);
+    }
+  }
+
+  private static final String CORE =
+      "engine memory ir format backend jvm compile runtime dispatch arrays functions hybrid entry";
+
+  private static final List<Layer> LAYERS =
+      List.of(
+          new Layer(
+              "vocabulary",
+              "DType Shape Context GradientMode HadronException TaskFailedException"
+                  + " OutOfDeviceMemoryException package-info internal.base",
+              ""),
+          new Layer("engine", "engine internal.engine", ""),
+          new Layer("memory", "internal.memory", "engine"),
+          new Layer("ir", "internal.ir", ""),
+          new Layer("format", "internal.format", "memory ir"),
+          new Layer("backend", "internal.backend", "engine memory ir"),
+          new Layer("jvm", "internal.jvm", "memory ir backend"),
+          new Layer("compile", "internal.compile", "ir backend"),
+          new Layer("runtime", "internal.runtime", "engine memory ir backend jvm compile"),
+          new Layer("dispatch", "internal.dispatch", "engine memory ir compile runtime"),
+          new Layer(
+              "arrays",
+              "NDArray internal.ops",
+              "engine memory ir format jvm compile runtime dispatch"),
+          new Layer("functions", "ops", "ir dispatch arrays"),
+          new Layer("hybrid", "internal.hybrid", "memory ir runtime dispatch arrays"),
+          new Layer("entry", "Autograd NDArrays Scope Memory Hadron", CORE),
+          new Layer("dnnl", "dnnl", "ir backend arrays"),
+          new Layer(
+              "gluon", "gluon", "engine memory ir runtime dispatch arrays functions hybrid entry"),
+          new Layer("profiler", "profiler", "engine"),
+          new Layer("kit", "testing", "engine memory backend runtime functions entry"));
+
+  private static Layer layerOf(JavaClass type) {
+    return LAYERS.stream()
+        .filter(layer -> layer.has(type))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(type.getName() + " is in no layer"));
+  }
+
+  @Test
+  void eachLayerUsesOnlyThoseListedForIt() {
+    assertEquals(
+        Set.copyOf(LAYERS),
+        CLASSES.stream().map(ArchitectureTest::layerOf).collect(Collectors.toSet()));
+    List<String> violations =
+        CLASSES.stream()
+            .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+            .filter(
+                use ->
+                    use.getTargetClass().getBaseComponentType().getName().startsWith("dev.hadron."))
+            .filter(
+                use ->
+                    !layerOf(use.getOriginClass())
+                        .mayUse(layerOf(use.getTargetClass().getBaseComponentType())))
+            .map(use -> use.getOriginClass().getName() + " uses " + use.getTargetClass().getName())
+            .distinct()
+            .sorted()
+            .toList();
+    assertEquals(List.of(), violations);
+  }
+
+  /**
+   * The root package is split by layer, and NDArray counts as one with the operators written with
+   * it.
+   */
+  @Test
+  void packagesHaveNoCycle() {
+    SlicesRuleDefinition.slices()
+        .assignedFrom(
+            new SliceAssignment() {
+              @Override
+              public SliceIdentifier getIdentifierOf(JavaClass type) {
+                if (!type.getName().startsWith("dev.hadron.")) {
+                  return SliceIdentifier.ignore();
+                }
+                String layer = layerOf(type).name;
+                return SliceIdentifier.of(
+                    layer.equals("arrays") || type.getPackageName().equals("dev.hadron")
+                        ? layer
+                        : type.getPackageName());
+              }
+
+              @Override
+              public String getDescription() {
+                return "packages";
+              }
+            })
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheOneDnnBackEndKnowsJavaCppAndOnlyOneClassTheVectorApi() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.hadron.dnnl..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.bytedeco..")
+        .check(CLASSES);
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("VectorSimd")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("jdk.incubator.vector")
+        .check(CLASSES);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.hadron.suites.project;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.hadron.NDArray;
+import dev.hadron.internal.memory.Lease;
+import dev.hadron.internal.memory.Ledger;
+import dev.hadron.testing.Scoped;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Compiles and runs each Java block of the README and the docs, and follows their links. */
+@Scoped
+@Tag("project")
+class DocumentationTest {
+  private static final Path ROOT = Path.of("../..");
+  private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+  private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]+)");
+
+  private static final String IMPORTS =
+      Stream.of(
+                  "",
+                  ".engine",
+                  ".ops",
+                  ".testing",
+                  ".gluon",
+                  ".gluon.data",
+                  ".gluon.loss",
+                  ".gluon.nn",
+                  ".gluon.optim")
+              .map(name -> "import dev.hadron" + name + ".*;")
+              .collect(Collectors.joining())
+          + "import java.util.*; import java.util.random.*; import static"
+          + " org.junit.jupiter.api.Assertions.*;";
+
+  @TempDir Path folder;
+
+  private static Stream<Path> pages() throws IOException {
+    try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+      return Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted().toList().stream());
+    }
+  }
+
+  private static Stream<String> matches(Pattern pattern, Path page) {
+    return pattern
+        .matcher(assertDoesNotThrow(() -> Files.readString(page)))
+        .results()
+        .map(match -> match.group(1));
+  }
+
+  static Stream<String> blocks() throws IOException {
+    return pages().flatMap(page -> matches(JAVA_BLOCK, page));
+  }
+
+  @ParameterizedTest(name = "block {index}")
+  @MethodSource("blocks")
+  void aBlockRuns(String block) throws Exception {
+    Path source =
+        Files.writeString(
+            folder.resolve("Snippet.java"),
+            IMPORTS
+                + "public class Snippet { public static void run(NDArray images, NDArray labels)"
+                + " {\n"
+                + block
+                + "}}");
+    var messages = new ByteArrayOutputStream();
+    assertEquals(
+        0,
+        ToolProvider.getSystemJavaCompiler()
+            .run(
+                null,
+                messages,
+                messages,
+                "-proc:none",
+                "-cp",
+                System.getProperty("java.class.path"),
+                source.toString()),
+        messages.toString(StandardCharsets.UTF_8));
+    Ledger leftOpen = Ledger.open(); // a short example leaves its network to the collector
+    try (var loader =
+        new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+      loader
+          .loadClass("Snippet")
+          .getMethod("run", NDArray.class, NDArray.class)
+          .invoke(null, NDArray.ones(70, 1, 8, 8), NDArray.zeros(70));
+    } finally {
+      leftOpen.close().forEach(Lease::close);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void linksLeadSomewhere(Path page) {
+    assertEquals(
+        List.of(),
+        matches(LOCAL_LINK, page)
+            .filter(link -> !Files.exists(page.resolveSibling(link)))
+            .toList());
+  }
+}

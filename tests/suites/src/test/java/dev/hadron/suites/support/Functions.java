@@ -1,0 +1,74 @@
+package dev.hadron.suites.support;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import dev.hadron.Context;
+import dev.hadron.Memory;
+import dev.hadron.engine.Engine;
+import dev.hadron.engine.event.Activity;
+import dev.hadron.engine.event.EngineListener;
+import dev.hadron.gluon.Block;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Wraps functions as blocks, and watches what the engine runs. */
+public final class Functions {
+  private Functions() {}
+
+  /** Returns a block without parameters. */
+  public static <I, O> Block<I, O> block(boolean hybridized, Function<I, O> forward) {
+    var block =
+        new Block<I, O>() {
+          @Override
+          protected O forward(I input) {
+            return forward.apply(input);
+          }
+        };
+    block.hybridize(hybridized);
+    return block;
+  }
+
+  /** Returns the activities of one kind that {@code work} causes. */
+  public static List<Activity> activities(Activity.Kind kind, Runnable work) {
+    var heard = new CopyOnWriteArrayList<Activity>();
+    EngineListener listener =
+        activity -> activity.kind() == kind ? () -> heard.add(activity) : null;
+    Engine.get().waitAll();
+    Engine.get().addListener(listener);
+    try {
+      work.run();
+      Engine.get().waitAll();
+    } finally {
+      Engine.get().removeListener(listener);
+    }
+    return heard;
+  }
+
+  public static long liveBytes() {
+    Engine.get().waitAll();
+    return Memory.stats(Context.cpu()).liveBytes();
+  }
+
+  /** Runs a function on several platform threads that start together, and returns their results. */
+  public static <T> List<T> onThreads(int count, IntFunction<T> work) {
+    var start = new CyclicBarrier(count);
+    return IntStream.range(0, count)
+        .mapToObj(
+            thread ->
+                CompletableFuture.supplyAsync(
+                    () -> {
+                      assertDoesNotThrow(() -> start.await());
+                      return work.apply(thread);
+                    },
+                    task -> Thread.ofPlatform().start(task)))
+        .toList()
+        .stream()
+        .map(CompletableFuture::join)
+        .toList();
+  }
+}

@@ -1,0 +1,44 @@
+package dev.hadron.suites.support;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** Results that were recorded from MXNet 1.9.1. */
+public final class Recorded {
+  public static final Path FOLDER = Path.of("src/test/resources/mxnet");
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Recorded() {}
+
+  public static JsonNode read(Path file) {
+    return assertDoesNotThrow(() -> JSON.readTree(file.toFile()));
+  }
+
+  /** Reads a file with one case on each line. */
+  public static List<JsonNode> cases(String name) {
+    List<String> lines = assertDoesNotThrow(() -> Files.readAllLines(FOLDER.resolve(name)));
+    assertFalse(lines.isEmpty());
+    return lines.stream().map(line -> assertDoesNotThrow(() -> JSON.readTree(line))).toList();
+  }
+
+  /** Reads {"shape", "data"} with a "dtype" that defaults to float32. */
+  public static NDArray array(JsonNode json) {
+    DType dtype = DType.valueOf(json.path("dtype").asText("float32").toUpperCase(Locale.ROOT));
+    JsonNode data = json.get("data");
+    NDArray flat =
+        dtype.isFloating()
+            ? NDArray.of(data.valueStream().mapToDouble(JsonNode::asDouble).toArray())
+            : NDArray.of(data.valueStream().mapToLong(JsonNode::asLong).toArray());
+    return flat.asType(dtype)
+        .reshape(json.get("shape").valueStream().mapToLong(JsonNode::asLong).toArray());
+  }
+}
