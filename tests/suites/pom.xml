@@ -16,7 +16,6 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <maven.main.skip>true</maven.main.skip>
   </properties>
 
   <dependencies>

@@ -82,19 +82,35 @@ public final class HostAccess {
                 }));
   }
 
-  /** Passes the bytes of a contiguous tensor to {@code consumer}, which must not keep them. */
-  public static void readBytes(Tensor contiguous, Consumer<MemorySegment> consumer) {
-    TensorType type = contiguous.type();
-    access(
-        contiguous,
-        Access.READ,
-        operand ->
-            consumer.accept(
-                operand
-                    .segment()
-                    .asSlice(
-                        type.size() == 0 ? 0 : operand.offset() * type.dtype().bytes(),
-                        type.bytes())));
+  /**
+   * Passes the row-major bytes to {@code consumer}, which must not keep them. It runs no operator,
+   * so it works during shutdown too.
+   */
+  public static void readBytes(Tensor tensor, Consumer<MemorySegment> consumer) {
+    TensorType type = tensor.type();
+    if (tensor.layout().isContiguous()) {
+      access(
+          tensor,
+          Access.READ,
+          operand ->
+              consumer.accept(
+                  operand
+                      .segment()
+                      .asSlice(
+                          type.size() == 0 ? 0 : operand.offset() * type.dtype().bytes(),
+                          type.bytes())));
+      return;
+    }
+    create(
+            Layout.contiguous(type),
+            memory -> {
+              read(
+                  tensor,
+                  (tile, position, count) ->
+                      tile.write(memory, type.dtype(), position, 1, 0, count));
+              consumer.accept(memory);
+            })
+        .release();
   }
 
   private static void forEachTile(Tensor tensor, TileMover mover) {

@@ -7,9 +7,7 @@ import dev.hadron.internal.format.ParamsReader;
 import dev.hadron.internal.format.ParamsWriter;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ops.Handles;
-import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.runtime.HostAccess;
-import dev.hadron.internal.runtime.Tensor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -51,21 +49,14 @@ public final class ArrayFiles {
       var writer =
           new ParamsWriter(draft.channel(), arrays.values().stream().map(Handles::type).toList());
       for (NDArray array : arrays.values()) {
-        Tensor contiguous =
-            Handles.borrow(
-                "save",
-                array,
-                tensor ->
-                    tensor.layout().isContiguous()
-                        ? tensor.retain()
-                        : Ops.DISPATCHER.executor().compactCopy(tensor));
-        try {
-          HostAccess.readBytes(
-              contiguous,
-              values -> onFile("write", file, () -> writer.writeArray(contiguous.type(), values)));
-        } finally {
-          contiguous.release();
-        }
+        Handles.use(
+            "save",
+            array,
+            tensor ->
+                HostAccess.readBytes(
+                    tensor,
+                    values ->
+                        onFile("write", file, () -> writer.writeArray(tensor.type(), values))));
       }
       writer.writeNames(arrays.keySet());
       draft.commit();

@@ -41,6 +41,11 @@ public record Convert(String name, TensorType type) implements Composite {
 
   @Override
   public List<NDArray> define(List<NDArray> inputs) {
-    return List.of(Ops.map(name, type.shape(), inputs, e -> e.getFirst().cast(type.dtype())));
+    NDArray x = inputs.getFirst();
+    // Converted before it is repeated, so that a fill converts one number and not each copy of it.
+    NDArray source =
+        x.shape().size() < type.size() && x.dtype() != type.dtype() ? x.asType(type.dtype()) : x;
+    return List.of(
+        Ops.map(name, type.shape(), List.of(source), e -> e.getFirst().cast(type.dtype())));
   }
 }

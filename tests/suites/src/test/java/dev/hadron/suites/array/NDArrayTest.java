@@ -17,7 +17,11 @@ import dev.hadron.ops.Sampling;
 import dev.hadron.testing.EverySetup;
 import dev.hadron.testing.Scoped;
 import dev.hadron.testing.Setup;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -84,6 +88,42 @@ class NDArrayTest {
         Double.POSITIVE_INFINITY);
     assertValues(
         NDArray.of(new float[] {257, 259, Float.NaN}).asType(DType.BFLOAT16), 256, 260, Double.NaN);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FLOAT64, 1e-14", "FLOAT32, 1e-6", "FLOAT16, 1e-3", "BFLOAT16, 8e-3"})
+  void functionsAgreeWithJavasToTheirDtypesPrecision(DType dtype, double tolerance) {
+    Map<UnaryOperator<NDArray>, DoubleUnaryOperator> functions =
+        Map.of(
+            NDArray::sqrt,
+            Math::sqrt,
+            NDArray::exp,
+            Math::exp,
+            NDArray::log,
+            Math::log,
+            NDArray::log1p,
+            Math::log1p,
+            NDArray::sin,
+            Math::sin,
+            NDArray::cos,
+            Math::cos,
+            NDArray::tanh,
+            Math::tanh,
+            x -> x.pow(1.5),
+            x -> Math.pow(x, 1.5),
+            x -> x.sub(x.meanKeepingAxes(0)).abs(),
+            x -> Math.abs(x - 1));
+    double[] values = {0.25, 0.5, 1, 2.25};
+    functions.forEach(
+        (function, exact) -> {
+          NDArray result = function.apply(NDArray.of(values).asType(dtype));
+          assertEquals(dtype, result.dtype());
+          assertClose(
+              NDArray.of(Arrays.stream(values).map(exact).toArray()),
+              result,
+              tolerance,
+              dtype.toString());
+        });
   }
 
   @Test

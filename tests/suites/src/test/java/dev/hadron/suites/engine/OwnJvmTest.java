@@ -7,12 +7,14 @@ import dev.hadron.Context;
 import dev.hadron.Hadron;
 import dev.hadron.Memory;
 import dev.hadron.NDArray;
+import dev.hadron.NDArrays;
 import dev.hadron.engine.Engine;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -42,7 +44,13 @@ class OwnJvmTest {
           done.waitToRead();
           Runtime.getRuntime()
               .addShutdownHook(
-                  new Thread(() -> System.out.println("read in a hook: " + done.item())));
+                  new Thread(
+                      () -> {
+                        NDArrays.save(Path.of("saved"), Map.of("x", done.broadcastTo(2)));
+                        System.out.println(
+                            "read in a hook: "
+                                + NDArrays.load(Path.of("saved")).get("x").get(1).item());
+                      }));
           NDArray x = NDArray.ones(400, 400);
           IntStream.range(0, 100).forEach(_ -> x.matmul(x));
         }
