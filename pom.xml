@@ -248,6 +248,7 @@
           <useModulePath>false</useModulePath>
           <argLine>--add-modules jdk.incubator.vector ${test.jvm}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
           <trimStackTrace>false</trimStackTrace>
           <properties>
             <configurationParameters>

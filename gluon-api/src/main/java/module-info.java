@@ -8,4 +8,8 @@ module dev.hadron.gluon {
   exports dev.hadron.gluon.metric;
   exports dev.hadron.gluon.nn;
   exports dev.hadron.gluon.optim;
+
+  // The trainer passes a private record to its hybridized step.
+  opens dev.hadron.gluon to
+      dev.hadron.core;
 }

@@ -3,6 +3,7 @@ package dev.hadron.internal.backend;
 import dev.hadron.internal.base.Lazy;
 import dev.hadron.internal.base.Settings;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -17,6 +18,7 @@ public final class Backends {
   /** The portable kernels, which are always there. */
   public static final String PORTABLE = "jvm";
 
+  private static final int MAX_BROKEN_BACKENDS = 10;
   private static final Logger LOG = LoggerFactory.getLogger(Backends.class);
   private static final Lazy<List<Backend>> FOUND = new Lazy<>(Backends::discover);
   private static final Lazy<AtomicReference<List<Backend>>> ACTIVE =
@@ -56,14 +58,23 @@ public final class Backends {
     return found().stream().filter(backend -> names.contains(backend.name())).toList();
   }
 
+  /**
+   * A back end that cannot be linked is passed over. The loader moves on after an error, but does
+   * not promise to.
+   */
   private static List<Backend> discover() {
     var backends = new ArrayList<Backend>();
-    for (var provider :
-        ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).stream().toList()) {
+    Iterator<Backend> providers =
+        ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).iterator();
+    for (int errors = 0; errors < MAX_BROKEN_BACKENDS; ) {
       try {
-        backends.add(provider.get());
+        if (!providers.hasNext()) {
+          break;
+        }
+        backends.add(providers.next());
       } catch (ServiceConfigurationError | LinkageError error) {
-        LOG.warn("The back end {} cannot be used: {}", provider.type().getName(), error.toString());
+        errors++;
+        LOG.warn("A back end cannot be used: {}", error.toString());
       }
     }
     return List.copyOf(backends);

@@ -20,6 +20,9 @@ public final class Contents {
       case NDArray array -> Stream.of(array);
       case Record record ->
           Arrays.stream(record.getClass().getRecordComponents())
+              .filter(
+                  component ->
+                      !component.getType().isPrimitive() && component.getType() != String.class)
               .flatMap(component -> arraysIn(Records.get(record, component)));
       case Collection<?> collection -> collection.stream().flatMap(Contents::arraysIn);
       case Map<?, ?> map -> arraysIn(map.values());

@@ -3,19 +3,34 @@ package dev.hadron.suites.engine;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.hadron.Autograd;
 import dev.hadron.Context;
 import dev.hadron.Hadron;
 import dev.hadron.Memory;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.engine.Engine;
+import dev.hadron.gluon.Initializer;
+import dev.hadron.gluon.Trainer;
+import dev.hadron.gluon.data.Batch;
+import dev.hadron.gluon.data.DataLoader;
+import dev.hadron.gluon.data.Dataset;
+import dev.hadron.gluon.loss.SoftmaxCrossEntropy;
+import dev.hadron.gluon.nn.BatchNorm;
+import dev.hadron.gluon.nn.Conv2D;
+import dev.hadron.gluon.nn.Dense;
+import dev.hadron.gluon.nn.Sequential;
+import dev.hadron.gluon.optim.Adam;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +68,23 @@ class OwnJvmTest {
                       }));
           NDArray x = NDArray.ones(400, 400);
           IntStream.range(0, 100).forEach(_ -> x.matmul(x));
+        }
+        case "train" -> {
+          var net = Sequential.of(Conv2D.of(4, 3), BatchNorm.of(), Dense.of(3));
+          net.initialize(Initializer.xavier());
+          net.hybridize();
+          var trainer = new Trainer(net.parameters(), Adam.of(0.1));
+          for (Batch batch :
+              DataLoader.of(Dataset.of(NDArray.ones(4, 1, 8, 8), NDArray.zeros(4)), 2)) {
+            trainer.minimize(
+                Autograd.record(
+                    () ->
+                        SoftmaxCrossEntropy.of()
+                            .apply(net.apply(batch.data()), batch.label())
+                            .mean()));
+          }
+          System.out.println(
+              "trained on " + Hadron.describeCpu() + " in " + Trainer.class.getModule());
         }
         default -> {
           NDArray beyondTheHeap = NDArray.ones(100_000_000);
@@ -110,6 +142,31 @@ class OwnJvmTest {
     assertTrue(
         output.lines().toList().getLast().matches("64.0 naive=false budget=\\d+ JVM kernels.*"),
         output);
+  }
+
+  @Test
+  @Tag("dnnl")
+  void trainsOnTheModulePathWithTheDocumentedFlags() throws Exception {
+    String modules =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(
+                entry ->
+                    entry.matches(
+                        ".*(engine-core|engine-dnnl|gluon-api|bytedeco|slf4j|jspecify).*"))
+            .collect(Collectors.joining(File.pathSeparator));
+    String output =
+        run(
+            "train",
+            "-p",
+            modules,
+            "--add-modules",
+            "ALL-MODULE-PATH,jdk.incubator.vector",
+            "--enable-native-access=dev.hadron.dnnl,org.bytedeco.javacpp,org.bytedeco.dnnl,org.bytedeco.opencl");
+    List<String> lines = output.lines().filter(line -> !line.contains("incubator")).toList();
+    assertEquals(2, lines.size(), output);
+    // The tests' own back end is outside the modules that core exports its seam to.
+    assertTrue(lines.get(0).matches(".*A back end cannot be used.*StreamBackend.*"), output);
+    assertTrue(lines.get(1).matches("trained on .* in module dev.hadron.gluon"), output);
   }
 
   @Test
