@@ -7,7 +7,7 @@ import dev.hadron.internal.base.Counted;
 import dev.hadron.internal.engine.Access;
 import dev.hadron.internal.engine.Job;
 import dev.hadron.internal.engine.Role;
-import dev.hadron.internal.engine.VariableQueue;
+import dev.hadron.internal.engine.Variables;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -81,7 +81,7 @@ public final class Task {
   Job toJob() {
     var storage = new ArrayList<Counted>();
     for (Use use : uses) {
-      Counted resource = VariableQueue.resource(use.variable);
+      Counted resource = Variables.resource(use.variable);
       if (resource != null && !resource.tryRetain()) {
         storage.forEach(Counted::release);
         throw new IllegalStateException(

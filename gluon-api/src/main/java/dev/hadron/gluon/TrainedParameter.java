@@ -5,7 +5,7 @@ import dev.hadron.NDArray;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.Variable;
 import dev.hadron.gluon.optim.Optimizer;
-import dev.hadron.internal.engine.VariableQueue;
+import dev.hadron.internal.engine.Variables;
 import dev.hadron.internal.memory.Owner;
 import dev.hadron.internal.ops.pointwise.Formula;
 import dev.hadron.internal.ops.pointwise.Writes;
@@ -44,7 +44,7 @@ final class TrainedParameter {
 
   boolean hasFreshGradient() {
     Variable gradient = parameter.grad().variable();
-    return VariableQueue.version(gradient)
+    return Variables.version(gradient)
         > (gradient.equals(usedGradient) ? usedVersion : NEVER_STORED);
   }
 
@@ -109,6 +109,6 @@ final class TrainedParameter {
   private void markGradientUsed() {
     Variable gradient = parameter.grad().variable();
     usedGradient = gradient;
-    usedVersion = VariableQueue.version(gradient);
+    usedVersion = Variables.version(gradient);
   }
 }

@@ -16,7 +16,7 @@ public abstract class VariableQueue {
 
   private @Nullable Claim first;
   private @Nullable Claim last;
-  private volatile long version;
+  volatile long version;
 
   /** Read and written by the jobs that hold the variable, without the lock. */
   @Nullable Failure failure;
@@ -28,28 +28,9 @@ public abstract class VariableQueue {
   volatile boolean isState;
 
   /** The storage that it stands for, if any. */
-  private @Nullable Counted resource;
+  @Nullable Counted resource;
 
   protected VariableQueue() {}
-
-  // These are static, to stay out of the public subclass.
-
-  public static void markAsState(VariableQueue variable) {
-    variable.isState = true;
-  }
-
-  public static void setResource(VariableQueue variable, Counted resource) {
-    variable.resource = resource;
-  }
-
-  public static @Nullable Counted resource(VariableQueue variable) {
-    return variable.resource;
-  }
-
-  /** The number of writes that have been pushed. */
-  public static long version(VariableQueue variable) {
-    return variable.version;
-  }
 
   /** Joins the queue, and returns whether the claim holds the variable at once. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // written under the lock, read anywhere

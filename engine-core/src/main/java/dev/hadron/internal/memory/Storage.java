@@ -4,7 +4,7 @@ import dev.hadron.Context;
 import dev.hadron.engine.Variable;
 import dev.hadron.internal.base.Counted;
 import dev.hadron.internal.engine.Listeners;
-import dev.hadron.internal.engine.VariableQueue;
+import dev.hadron.internal.engine.Variables;
 
 /**
  * The memory behind an array and its views. Handles, tapes, queued tasks and reads each hold it.
@@ -21,7 +21,7 @@ public final class Storage extends Counted {
     this.buffer = buffer;
     this.bytes = bytes;
     this.lifetime = lifetime;
-    VariableQueue.setResource(variable, this);
+    Variables.setResource(variable, this);
   }
 
   public Context context() {
@@ -43,7 +43,7 @@ public final class Storage extends Counted {
 
   /** Advances whenever a write is pushed. */
   public long version() {
-    return VariableQueue.version(variable);
+    return Variables.version(variable);
   }
 
   @Override

@@ -136,7 +136,7 @@ class SchedulerTest {
     scheduler.push(logging("ran").on(a, Access.READ).on(a, Access.UPDATE).on(a, Access.READ));
     read(a);
     assertEquals(List.of("ran"), log);
-    assertEquals(1, VariableQueue.version(a));
+    assertEquals(1, Variables.version(a));
   }
 
   @Test
@@ -188,7 +188,7 @@ class SchedulerTest {
   @Test
   void stateOutlivesASkippedUpdate() {
     scheduler.push(failing("boom").on(a, Access.OVERWRITE));
-    VariableQueue.markAsState(b);
+    Variables.markAsState(b);
     scheduler.push(logging("update").on(a, Access.READ).on(b, Access.UPDATE));
     read(b);
     assertEquals(List.of(), log);

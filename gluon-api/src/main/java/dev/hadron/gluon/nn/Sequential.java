@@ -23,11 +23,6 @@ public final class Sequential extends Layer {
     return new Sequential(layers);
   }
 
-  /** Returns the layers. */
-  public List<Layer> layers() {
-    return List.copyOf(layers);
-  }
-
   @Override
   protected NDArray forward(NDArray input) {
     NDArray x = input;

@@ -3,7 +3,7 @@ package dev.hadron.internal.ops.pointwise;
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Dispatcher;
-import dev.hadron.internal.engine.VariableQueue;
+import dev.hadron.internal.engine.Variables;
 import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.graph.InPlace;
 import dev.hadron.internal.ops.Handles;
@@ -21,7 +21,7 @@ public final class Writes {
 
   /** From now on, a write that fails or is skipped leaves the array as it was, and readable. */
   public static NDArray markAsState(NDArray array) {
-    VariableQueue.markAsState(array.variable());
+    Variables.markAsState(array.variable());
     return array;
   }
 

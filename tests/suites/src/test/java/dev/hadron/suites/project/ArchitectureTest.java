@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import dev.hadron.engine.Variable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -134,6 +135,12 @@ class ArchitectureTest {
         .should()
         .beFreeOfCycles()
         .check(CLASSES);
+  }
+
+  @Test
+  void theOnePublicClassWithAnInternalSuperclassInheritsNoPublicMember() {
+    assertEquals(Set.of(Object.class.getMethods()), Set.of(Variable.class.getMethods()));
+    assertEquals(0, Variable.class.getFields().length);
   }
 
   @Test
