@@ -43,7 +43,7 @@ public final class Profiler implements AutoCloseable {
     } catch (IOException e) {
       throw FileErrors.cannot("write", traceJson, e);
     }
-    awaitQueuedWork();
+    Scheduler.get().drainUnlessInsideJob();
     var profiler = new Profiler(traceJson);
     Engine.get().addListener(profiler.recording);
     return profiler;
@@ -60,7 +60,7 @@ public final class Profiler implements AutoCloseable {
       return;
     }
     try {
-      awaitQueuedWork();
+      Scheduler.get().drainUnlessInsideJob();
     } finally {
       Engine.get().removeListener(recording);
       write();
@@ -80,13 +80,6 @@ public final class Profiler implements AutoCloseable {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
-    }
-  }
-
-  /** Failures are left for the program's own waits to report. */
-  private static void awaitQueuedWork() {
-    if (!Scheduler.get().isInsideJob()) {
-      Scheduler.get().drain();
     }
   }
 }

@@ -131,10 +131,7 @@ public final class Traced implements Value {
    * Replaces its part of the cell, by undoing each view in turn. The part is as the writer saw it.
    */
   void write(Op writer, Ref part, Ref value) {
-    if (layout.isBroadcast()) {
-      throw writer.refuse(
-          "a broadcast view, here " + type() + ", is read-only. Write to a copy() of it.");
-    }
+    layout.requireWritable(writer.name());
     Emitter out = trace.out();
     List<Ref> stages = stages();
     Ref whole = value;

@@ -157,6 +157,13 @@ public final class Scheduler {
     await(startDrain());
   }
 
+  /** As {@link #drain}, but inside a job, which may not wait, it does nothing. */
+  public void drainUnlessInsideJob() {
+    if (callers.get().running == null) {
+      drain();
+    }
+  }
+
   /** Adds a wait for a device whose work goes on after its jobs have returned. */
   public void addDeviceBarrier(Runnable barrier) {
     deviceBarriers.add(barrier);
@@ -178,10 +185,6 @@ public final class Scheduler {
   public boolean isHeldByThisThread(VariableQueue variable) {
     Job running = callers.get().running;
     return running != null && running.holds(variable, Access.READ);
-  }
-
-  public boolean isInsideJob() {
-    return callers.get().running != null;
   }
 
   public boolean isNaive() {

@@ -94,6 +94,14 @@ public final class Layout {
             .anyMatch(axis -> strides[axis] == 0 && shape().get(axis) > 1);
   }
 
+  /** Refuses a write, in the writer's name, if some axis repeats its elements. */
+  public void requireWritable(String writer) {
+    if (isBroadcast()) {
+      throw new IllegalArgumentException(
+          writer + ": a broadcast view, here " + type + ", is read-only. Write to a copy() of it.");
+    }
+  }
+
   /** The offset of the element nearest the start of the storage: 0 unless a stride is negative. */
   public long lowest() {
     return IntStream.range(0, strides.length).mapToLong(axis -> Math.min(0, reach(axis))).sum();

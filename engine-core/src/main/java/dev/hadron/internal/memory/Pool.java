@@ -119,7 +119,8 @@ public final class Pool {
     }
     // Sizes that never recur must not pile up idle blocks.
     trimTo(Math.max(MIN_IDLE_BYTES, usage().peakBytes));
-    List<Runnable> remedies = List.of(() -> {}, Pool::awaitQueuedWork, () -> collect(bytes));
+    List<Runnable> remedies =
+        List.of(() -> {}, Scheduler.get()::drainUnlessInsideJob, () -> collect(bytes));
     OutOfMemoryError refusal = null;
     for (Runnable remedy : bytes <= usage().budgetBytes ? remedies : List.<Runnable>of()) {
       remedy.run();
@@ -194,12 +195,6 @@ public final class Pool {
     Lease.reclaimUnreachable();
     synchronized (this) {
       nextCollectionBytes = Math.max(FIRST_COLLECTION_BYTES, 2 * liveBytes + wanted);
-    }
-  }
-
-  private static void awaitQueuedWork() {
-    if (!Scheduler.get().isInsideJob()) {
-      Scheduler.get().drain();
     }
   }
 

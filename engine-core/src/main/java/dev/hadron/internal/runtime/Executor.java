@@ -122,12 +122,8 @@ public final class Executor {
         Tensor target = inputs.get(i);
         written = written == null ? new HashMap<>() : written;
         List<Tensor> siblings = written.computeIfAbsent(target.storage(), _ -> new ArrayList<>());
-        if (target.layout().isBroadcast()) {
-          throw op.refuse(
-              "a broadcast view, here "
-                  + target.type()
-                  + ", is read-only. Write to a copy() of it.");
-        } else if (!target.context().equals(context)) {
+        target.layout().requireWritable(op.name());
+        if (!target.context().equals(context)) {
           throw op.refuse("cannot write from " + context + " to an array on " + target.context());
         } else if (siblings.stream().anyMatch(target::mayOverlap)) {
           throw op.refuse("cannot write in one call to two arrays that overlap");

@@ -92,12 +92,7 @@ public final class JavaArrays {
         "set",
         array,
         tensor -> {
-          if (tensor.layout().isBroadcast()) {
-            throw new IllegalArgumentException(
-                "set: a broadcast view, here "
-                    + tensor.type()
-                    + ", is read-only. Write to a copy() of it.");
-          }
+          tensor.layout().requireWritable("set");
           if (Modes.current().trace() != null
               || (Modes.current().isRecording()
                   && Dispatcher.stored("set", Handles.value(array)).link() != null)) {
