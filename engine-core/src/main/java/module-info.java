@@ -1,6 +1,7 @@
 /** Arrays, memory, the dependency engine, autograd, graphs and portable kernels. */
 module dev.hadron.core {
   requires transitive org.jspecify;
+  requires com.fasterxml.jackson.core;
   requires org.slf4j;
   requires jdk.management;
   requires static jdk.incubator.vector;

@@ -25,6 +25,7 @@ final class ParamsFormat {
   static final int VERSION_3 = 0xF993FACA;
   static final int DENSE = 0;
   static final int CPU = 1;
+  static final int MAX_NAME_BYTES = 1 << 16;
 
   static final Map<DType, Integer> DTYPE_CODES =
       Map.of(
@@ -46,9 +47,6 @@ final class ParamsFormat {
           7,
           DType.BFLOAT16,
           12);
-
-  /** A buffer is indexed by an int, so larger arrays move in pieces. */
-  static final int PIECE_BYTES = 1 << 26;
 
   private ParamsFormat() {}
 }

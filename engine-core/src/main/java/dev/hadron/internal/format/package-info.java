@@ -1,4 +1,4 @@
-/** MXNet's {@code .params} files. */
+/** Files of named arrays: {@code .params}, {@code .npy}, {@code .npz} and safetensors. */
 @NullMarked
 package dev.hadron.internal.format;
 

@@ -152,7 +152,7 @@ class OwnJvmTest {
             .filter(
                 entry ->
                     entry.matches(
-                        ".*(engine-core|engine-dnnl|gluon-api|bytedeco|slf4j|jspecify).*"))
+                        ".*(engine-core|engine-dnnl|gluon-api|bytedeco|jackson-core|slf4j|jspecify).*"))
             .collect(Collectors.joining(File.pathSeparator));
     String output =
         run(
