@@ -95,6 +95,40 @@ public final class Autograd {
    * @param headGrads one for each head, of its shape; or an empty list, for ones
    */
   public static void backward(List<NDArray> heads, List<NDArray> headGrads) {
-    Backward.toAll(List.copyOf(heads), List.copyOf(headGrads));
+    Backward.toAll(List.copyOf(heads), List.copyOf(headGrads), true);
+  }
+
+  /** As {@link #backward}, but the tape stays for further passes, until the heads are closed. */
+  public static void backwardRetaining(List<NDArray> heads, List<NDArray> headGrads) {
+    Backward.toAll(List.copyOf(heads), List.copyOf(headGrads), false);
+  }
+
+  /**
+   * Returns the gradient of the sum of {@code head} for one variable.
+   *
+   * {@snippet :
+   * try (var _ = Autograd.record()) {
+   *   NDArray slope = Autograd.grad(x.pow(3), x);
+   *   NDArray curvature = Autograd.grad(slope, x); // 6x
+   * }
+   * }
+   *
+   * @see #grad(List, List, List)
+   */
+  public static NDArray grad(NDArray head, NDArray variable) {
+    return grad(List.of(head), List.of(), List.of(variable)).getFirst();
+  }
+
+  /**
+   * Returns the gradient of the sum of {@code heads[i] * headGrads[i]} for each variable, which is
+   * zeros if the heads do not vary with it. Stored gradients and the tape stay as they are. While
+   * recording, this pass is recorded too, so its results can be differentiated again.
+   *
+   * @param headGrads one for each head, of its shape; or an empty list, for ones
+   * @param variables arrays that had {@link NDArray#attachGrad}, or were recorded from such arrays
+   */
+  public static List<NDArray> grad(
+      List<NDArray> heads, List<NDArray> headGrads, List<NDArray> variables) {
+    return Backward.of(List.copyOf(heads), List.copyOf(headGrads), List.copyOf(variables));
   }
 }

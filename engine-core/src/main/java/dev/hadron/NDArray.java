@@ -730,7 +730,7 @@ public final class NDArray implements AutoCloseable {
 
   /** Asks for this array's gradient. A recorded result stays connected to what it came from. */
   public void attachGrad(GradientMode mode) {
-    Ops.DISPATCHER.recorder().attachGradient(value, requireNonNull(mode, "mode"));
+    Ops.DISPATCHER.gradients().attach(value, requireNonNull(mode, "mode"));
     closeGradient();
   }
 
@@ -742,14 +742,14 @@ public final class NDArray implements AutoCloseable {
     Handles.requireOpen("grad", this);
     if (gradient == null || gradient.value.isClosed()) {
       gradient =
-          new NDArray(Ops.DISPATCHER.recorder().gradient(value), requireNonNull(lease).owner());
+          new NDArray(Ops.DISPATCHER.gradients().attached(value), requireNonNull(lease).owner());
     }
     return gradient;
   }
 
   /** Stores the gradient of the sum of this in every attached array that it was computed from. */
   public void backward() {
-    Backward.toAll(List.of(this), List.of());
+    Backward.toAll(List.of(this), List.of(), true);
   }
 
   // Lifetime

@@ -4,13 +4,13 @@ import dev.hadron.DType;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
-import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.ir.graph.Rewrite;
+import dev.hadron.internal.ir.graph.Tie;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.ir.primitive.Reshape;
@@ -64,10 +64,16 @@ final class BackwardWalk {
     return deliver(name, givens, requested);
   }
 
+  /** Whether a gradient that entered at this value would meet no rule that the walk has not. */
+  boolean hasPassed(Ref value) {
+    return value.node().inputs().isEmpty()
+        || value.node().outputs().stream().anyMatch(gradients::containsKey);
+  }
+
   private List<@Nullable Ref> differentiate(Node node) {
     List<Ref> outputGradients = node.outputs().stream().map(this::gradientOrZeros).toList();
     List<@Nullable Ref> shares =
-        node.op() instanceof Rewrite
+        node.op() instanceof Rewrite || node.op() instanceof Tie
             ? new ArrayList<@Nullable Ref>(outputGradients)
             : definitions.gradient(
                 builder, node.op(), recall(node.inputs()), recall(node.outputs()), outputGradients);
@@ -82,9 +88,7 @@ final class BackwardWalk {
 
   private Ref gradientOrZeros(Ref value) {
     Ref gradient = gradients.get(value);
-    return gradient != null
-        ? gradient
-        : builder.emit(Elementwise.fill(value.type(), Scalar.of(0, value.type().dtype())));
+    return gradient != null ? gradient : builder.emit(Elementwise.zeros(value.type()));
   }
 
   private List<Ref> recall(List<Ref> values) {

@@ -10,12 +10,14 @@ import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.ir.graph.Rewrite;
+import dev.hadron.internal.ir.graph.Tie;
 import dev.hadron.internal.ir.primitive.Detach;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,45 +26,36 @@ import java.util.stream.Stream;
  * backward graphs that take it. A single operator and a hybridized network are split alike.
  */
 public final class Derivative {
+  private static final int MAX_REQUESTS = 16;
+
   private record Request(List<Boolean> hasGradient, List<Delivery> deliveries) {}
 
-  private final String name;
   private final Definitions definitions;
-  private final Graph graph;
+  private final int outputCount;
   private final Set<Ref> tracked = new HashSet<>();
-  private final List<Boolean> trackedOutputs;
   private final Map<Ref, Integer> savedPositions = new LinkedHashMap<>();
   private final Call forward;
   private final BoundedCache<Request, BackwardGraph> backwardGraphs =
-      new BoundedCache<>(16, _ -> 1, _ -> {});
+      new BoundedCache<>(MAX_REQUESTS, _ -> 1, _ -> {});
+  private final BoundedCache<List<Boolean>, List<Boolean>> sources =
+      new BoundedCache<>(MAX_REQUESTS, _ -> 1, _ -> {});
 
   /** Splits a call for gradients of the inputs that are tracked. */
   public Derivative(
       Definitions definitions, Op op, List<TensorType> types, List<Boolean> trackedInputs) {
-    this.name = op.name();
     this.definitions = definitions;
-    graph =
+    Graph graph =
         Expansion.apply(
             Graph.of(op, types),
             definitions,
-            (each, _) -> each instanceof Rewrite || definitions.hasGradient(each));
-    track(trackedInputs);
-    trackedOutputs = graph.outputs().stream().map(tracked::contains).toList();
-    // Any backward graph needs only a part of what the fullest one needs.
-    List<Delivery> all =
-        trackedInputs.stream()
-            .map(isTracked -> isTracked ? Delivery.RETURN : Delivery.SKIP)
-            .toList();
-    new BackwardWalk(definitions, graph, tracked)
-        .write(name, trackedOutputs, all)
-        .saved()
-        .forEach(value -> savedPositions.put(value, savedPositions.size()));
-    List<Ref> outputs =
-        Stream.concat(graph.outputs().stream(), savedPositions.keySet().stream()).toList();
-    forward = new Call(name, new Graph(graph.inputs(), graph.nodes(), outputs, graph.updates()));
+            (each, _) ->
+                each instanceof Rewrite || each instanceof Tie || definitions.hasGradient(each));
+    outputCount = graph.outputs().size();
+    track(graph, trackedInputs);
+    forward = new Call(op.name(), withSavedValues(op.name(), graph, trackedInputs));
   }
 
-  private void track(List<Boolean> trackedInputs) {
+  private void track(Graph graph, List<Boolean> trackedInputs) {
     IntStream.range(0, trackedInputs.size())
         .filter(trackedInputs::get)
         .forEach(input -> tracked.add(graph.inputs().get(input)));
@@ -90,6 +83,33 @@ public final class Derivative {
   }
 
   /**
+   * Any backward graph needs only a part of what the fullest one needs. A higher derivative also
+   * enters at the saved values, so one of those that the walk did not pass is a further start.
+   */
+  private Graph withSavedValues(String name, Graph graph, List<Boolean> trackedInputs) {
+    List<Delivery> all =
+        trackedInputs.stream()
+            .map(isTracked -> isTracked ? Delivery.RETURN : Delivery.SKIP)
+            .toList();
+    Graph extended = graph;
+    for (boolean isComplete = false; !isComplete; ) {
+      var walk = new BackwardWalk(definitions, extended, tracked);
+      walk.write(name, extended.outputs().stream().map(tracked::contains).toList(), all)
+          .saved()
+          .forEach(value -> savedPositions.putIfAbsent(value, savedPositions.size()));
+      isComplete =
+          savedPositions.keySet().stream().filter(tracked::contains).allMatch(walk::hasPassed);
+      extended =
+          new Graph(
+              graph.inputs(),
+              graph.nodes(),
+              Stream.concat(graph.outputs().stream(), savedPositions.keySet().stream()).toList(),
+              graph.updates());
+    }
+    return extended;
+  }
+
+  /**
    * The call to run in place of the operator. Its outputs are the operator's, then the saved
    * values.
    */
@@ -97,15 +117,43 @@ public final class Derivative {
     return forward;
   }
 
-  /** For each of the operator's outputs, whether a gradient can flow from it to a tracked input. */
-  public List<Boolean> trackedOutputs() {
-    return trackedOutputs;
+  /** How many outputs the operator itself has. */
+  public int outputCount() {
+    return outputCount;
   }
 
+  /** Whether an output of {@link #forward} was computed from a tracked input. */
+  public boolean isTracked(int output) {
+    return tracked.contains(forward.graph().outputs().get(output));
+  }
+
+  /** Returns the backward graph for gradients of some outputs of {@link #forward}. */
   public BackwardGraph backward(List<Boolean> hasGradient, List<Delivery> deliveries) {
     return backwardGraphs.get(
         new Request(hasGradient, deliveries),
-        _ -> new BackwardWalk(definitions, graph, tracked).write(name, hasGradient, deliveries));
+        _ ->
+            new BackwardWalk(definitions, forward.graph(), tracked)
+                .write(forward.name(), hasGradient, deliveries));
+  }
+
+  /** Says of each input whether one of the chosen outputs was computed from it. */
+  public List<Boolean> sourcesOf(List<Boolean> outputs) {
+    return sources.get(outputs, this::findSources);
+  }
+
+  private List<Boolean> findSources(List<Boolean> outputs) {
+    Graph graph = forward.graph();
+    Set<Ref> reached =
+        IntStream.range(0, outputs.size())
+            .filter(outputs::get)
+            .mapToObj(graph.outputs()::get)
+            .collect(Collectors.toCollection(HashSet::new));
+    for (Node node : graph.nodes().reversed()) {
+      if (node.outputs().stream().anyMatch(reached::contains)) {
+        node.inputs().stream().filter(tracked::contains).forEach(reached::add);
+      }
+    }
+    return graph.inputs().stream().map(reached::contains).toList();
   }
 
   /** Returns where one of a backward graph's saved values is among the forward call's. */

@@ -2,11 +2,13 @@ package dev.hadron.internal.compile;
 
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.Emitter;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.ir.graph.Rewrite;
+import dev.hadron.internal.ir.graph.Tie;
 import dev.hadron.internal.ir.primitive.Primitive;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -39,7 +41,12 @@ public final class Expansion implements Emitter {
       return builder.emit(op, inputs);
     }
     List<Ref> outputs =
-        op instanceof Rewrite ? inputs.subList(1, 2) : definitions.expand(this, op, inputs);
+        switch (op) {
+          case Rewrite _ -> inputs.subList(1, 2);
+          case Tie _ -> inputs.subList(0, 1);
+          case Call call -> call.graph().inline(this, inputs);
+          default -> separate(inputs, definitions.expand(this, op, inputs));
+        };
     List<TensorType> defined = outputs.stream().map(Ref::type).toList();
     if (!defined.equals(promised)) {
       throw new IllegalStateException(

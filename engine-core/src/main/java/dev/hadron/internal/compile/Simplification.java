@@ -6,6 +6,7 @@ import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.View;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Drops views that change nothing, and computes each repeated call once. Runs after
+ * Drops views and copies that change nothing, and computes each repeated call once. Runs after
  * differentiation.
  */
 public final class Simplification {
@@ -25,6 +26,10 @@ public final class Simplification {
     // Two results must not come to share storage: a later write to one would show in the other.
     Set<Node> returned =
         graph.outputs().stream().map(output -> output.root().node()).collect(Collectors.toSet());
+    Set<Node> stored =
+        graph.updates().stream()
+            .map(update -> update.value().root().node())
+            .collect(Collectors.toSet());
     var builder = new GraphBuilder();
     var seen = new HashMap<Repeat, List<Ref>>();
     return graph.rewrite(
@@ -35,6 +40,9 @@ public final class Simplification {
           }
           if (returned.contains(node)) {
             return builder.emit(node.op(), inputs);
+          }
+          if (isCopy(node) && !stored.contains(node)) {
+            return inputs;
           }
           return seen.computeIfAbsent(
               new Repeat(node.op(), inputs), _ -> builder.emit(node.op(), inputs));
@@ -47,5 +55,11 @@ public final class Simplification {
     }
     Layout input = Layout.contiguous(node.inputs().getFirst().type());
     return input.equals(view.layout(input)) && view.offset(input) == 0;
+  }
+
+  private static boolean isCopy(Node node) {
+    return node.op() instanceof Elementwise
+        && node.inputs().size() == 1
+        && node.op().equals(Elementwise.copy(node.inputs().getFirst().type()));
   }
 }

@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.Context;
 import dev.hadron.DType;
 import dev.hadron.internal.compile.Definitions;
-import dev.hadron.internal.dispatch.tape.Link;
-import dev.hadron.internal.dispatch.tape.Pullback;
-import dev.hadron.internal.dispatch.tape.TapeNode;
+import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.Shapes;
@@ -17,8 +15,6 @@ import dev.hadron.internal.ir.primitive.Detach;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.runtime.Executor;
 import dev.hadron.internal.runtime.HostAccess;
-import dev.hadron.internal.runtime.Tensor;
-import dev.hadron.internal.runtime.Transfer;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,18 +34,20 @@ public final class Dispatcher {
 
   private final Executor executor;
   private final Recorder recorder;
+  private final Gradients gradients;
 
   public Dispatcher(Definitions definitions) {
     executor = new Executor(definitions);
     recorder = new Recorder(definitions, executor);
+    gradients = new Gradients(recorder);
   }
 
   public Executor executor() {
     return executor;
   }
 
-  public Recorder recorder() {
-    return recorder;
+  public Gradients gradients() {
+    return gradients;
   }
 
   /**
@@ -63,15 +61,11 @@ public final class Dispatcher {
     if (trace != null) {
       return trace.apply(op, inputs, modes.isRecording());
     }
-    try (var operands =
+    try (var borrowed =
         new Borrowed(op.name(), inputs, modes.isRecording() && !(op instanceof Detach))) {
-      Context device = context != null ? context : Executor.contextOf(operands.tensors);
-      if (operands.isTracked()) {
-        return recorder.record(op, operands, device);
-      }
       var outputs = new ArrayList<Value>(1);
-      for (Tensor output : executor.run(op, operands.tensors, device)) {
-        outputs.add(new Stored(output, null));
+      for (Taped output : recorder.run(op, borrowed.operands, context)) {
+        outputs.add(new Stored(output));
       }
       return outputs;
     }
@@ -87,13 +81,7 @@ public final class Dispatcher {
               + target);
     }
     try (var source = new Borrowed("to", List.of(value), Modes.current().isRecording())) {
-      Tensor copy = Transfer.to(target, source.tensors.getFirst(), executor);
-      return new Stored(
-          copy,
-          source.isTracked()
-              ? new Link(
-                  TapeNode.of("to", 1, Pullback.ofTransfer(value.context()), source.links), 0)
-              : null);
+      return new Stored(recorder.transfer(source.operands.getFirst(), target));
     }
   }
 

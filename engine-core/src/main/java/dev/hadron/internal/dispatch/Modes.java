@@ -53,14 +53,19 @@ public final class Modes {
     };
   }
 
-  /** Runs {@code body} for real and off the tape, even in the middle of a trace or a recording. */
-  public <T> T aside(Supplier<T> body) {
-    Runnable restore = enter(false, isTraining());
+  /** Runs {@code body} with recording on or off, in the present training mode. */
+  public <T> T withRecording(boolean isRecording, Supplier<T> body) {
+    Runnable restore = enter(isRecording, isTraining());
     try {
-      return tracing(null, body);
+      return body.get();
     } finally {
       restore.run();
     }
+  }
+
+  /** Runs {@code body} for real and off the tape, even in the middle of a trace or a recording. */
+  public <T> T aside(Supplier<T> body) {
+    return withRecording(false, () -> tracing(null, body));
   }
 
   <T> T tracing(@Nullable Trace inner, Supplier<T> body) {

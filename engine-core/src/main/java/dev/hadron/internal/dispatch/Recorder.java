@@ -1,32 +1,32 @@
 package dev.hadron.internal.dispatch;
 
 import dev.hadron.Context;
-import dev.hadron.GradientMode;
 import dev.hadron.internal.base.BoundedCache;
 import dev.hadron.internal.compile.Definitions;
 import dev.hadron.internal.compile.Derivative;
-import dev.hadron.internal.dispatch.tape.Backpropagation;
+import dev.hadron.internal.dispatch.tape.FunctionPullback;
 import dev.hadron.internal.dispatch.tape.GraphPullback;
 import dev.hadron.internal.dispatch.tape.Link;
-import dev.hadron.internal.dispatch.tape.Sink;
+import dev.hadron.internal.dispatch.tape.Pullback;
+import dev.hadron.internal.dispatch.tape.Saved;
 import dev.hadron.internal.dispatch.tape.TapeNode;
-import dev.hadron.internal.engine.Listeners;
+import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
-import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.graph.Graph;
-import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.memory.Storage;
 import dev.hadron.internal.runtime.Executor;
 import dev.hadron.internal.runtime.Tensor;
+import dev.hadron.internal.runtime.Transfer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
-/** Runs calls so that they can be differentiated, and starts backward passes. */
-public final class Recorder {
+/** Runs calls, and puts those that have a tracked operand on the tape. */
+final class Recorder {
   private static final int MAX_CACHED_NODES = 30_000;
   private static final int NODES_PER_DERIVATIVE = 8;
 
@@ -45,103 +45,112 @@ public final class Recorder {
     this.executor = executor;
   }
 
-  List<Value> record(Op op, Borrowed inputs, Context context) {
+  /**
+   * Borrows the inputs, and returns new references.
+   *
+   * @param context the device, or null for that of the inputs
+   */
+  List<Taped> run(Op op, List<Taped> inputs, @Nullable Context context) {
+    var tensors = new ArrayList<Tensor>(inputs.size());
+    boolean isTracked = false;
+    for (Taped input : inputs) {
+      tensors.add(input.tensor());
+      isTracked |= input.link() != null;
+    }
+    Context device = context != null ? context : Executor.contextOf(tensors);
+    if (isTracked) {
+      return record(op, tensors, links(inputs), device);
+    }
+    var outputs = new ArrayList<Taped>(1);
+    for (Tensor output : executor.run(op, tensors, device)) {
+      outputs.add(new Taped(output, null));
+    }
+    return outputs;
+  }
+
+  /** Returns a copy on another device. Its gradient flows back. */
+  Taped transfer(Taped source, Context target) {
+    Tensor copy = Transfer.to(target, source.tensor(), executor);
+    return new Taped(
+        copy,
+        source.link() == null
+            ? null
+            : new Link(
+                TapeNode.of(
+                    "to",
+                    1,
+                    Pullback.ofTransfer(source.tensor().context()),
+                    links(List.of(source))),
+                0));
+  }
+
+  /** Returns the outputs of a user's function as tracked values, whose gradients the rule gives. */
+  List<Taped> adopt(
+      String name, FunctionPullback.Rule rule, List<Taped> inputs, List<Taped> outputs) {
+    var node =
+        TapeNode.of(
+            name,
+            outputs.size(),
+            new FunctionPullback(rule, save(inputs), save(outputs)),
+            links(inputs));
+    return outputsOf(
+        node,
+        outputs.stream().map(output -> output.tensor().retain()).toList(),
+        i -> outputs.get(i).tensor().type().dtype().isFloating());
+  }
+
+  private static List<Saved> save(List<Taped> values) {
+    return values.stream().map(value -> Saved.now(value.tensor().retain())).toList();
+  }
+
+  private List<Taped> record(
+      Op op, List<Tensor> inputs, List<@Nullable Link> links, Context context) {
     var key =
         new Key(
             op,
-            inputs.tensors.stream().map(Tensor::type).toList(),
-            inputs.links.stream().map(Objects::nonNull).toList());
+            inputs.stream().map(Tensor::type).toList(),
+            links.stream().map(Objects::nonNull).toList());
     Derivative derivative =
         derivatives.get(key, _ -> new Derivative(definitions, op, key.types, key.tracked));
     // A saved value that this very call overwrites must count as overwritten.
     var versions = new HashMap<Storage, Long>();
     for (Graph.Update update : derivative.forward().graph().updates()) {
-      Storage storage = inputs.tensors.get(update.input()).storage();
+      Storage storage = inputs.get(update.input()).storage();
       versions.put(storage, storage.version());
     }
-    List<Tensor> results = executor.run(derivative.forward(), inputs.tensors, context);
-
-    List<Boolean> tracked = derivative.trackedOutputs();
-    List<GraphPullback.Saved> saved =
+    List<Tensor> results = executor.run(derivative.forward(), inputs, context);
+    List<Saved> saved =
         results.stream()
-            .skip(tracked.size())
+            .skip(derivative.outputCount())
             .map(
                 tensor ->
-                    new GraphPullback.Saved(
+                    new Saved(
                         tensor,
                         versions.getOrDefault(tensor.storage(), tensor.storage().version())))
             .toList();
     var node =
         TapeNode.of(
-            op.name(), tracked.size(), new GraphPullback(derivative, saved, context), inputs.links);
-    var outputs = new ArrayList<Value>();
-    for (int i = 0; i < tracked.size(); i++) {
-      if (tracked.get(i)) {
+            op.name(), results.size(), new GraphPullback(derivative, saved, context), links);
+    return outputsOf(node, results.subList(0, derivative.outputCount()), derivative::isTracked);
+  }
+
+  /** Takes over the references to the node and the tensors. */
+  private static List<Taped> outputsOf(
+      TapeNode node, List<Tensor> tensors, IntPredicate isTracked) {
+    var outputs = new ArrayList<Taped>();
+    for (int i = 0; i < tensors.size(); i++) {
+      if (isTracked.test(i)) {
         node.retain();
       }
-      outputs.add(new Stored(results.get(i), tracked.get(i) ? new Link(node, i) : null));
+      outputs.add(new Taped(tensors.get(i), isTracked.test(i) ? new Link(node, i) : null));
     }
     node.release();
     return outputs;
   }
 
-  /** Gives a value a gradient of zeros, which backward passes will store into. */
-  public void attachGradient(Value value, GradientMode mode) {
-    Stored stored = Dispatcher.stored("attachGrad", value);
-    TensorType type = value.type();
-    if (!type.dtype().isFloating()) {
-      throw new IllegalArgumentException(
-          "attachGrad: only a floating-point array has a gradient, but this is " + type);
-    }
-    stored.attach(
-        new Sink(
-            executor
-                .run(Elementwise.fill(type, Scalar.of(0, type.dtype())), List.of(), value.context())
-                .getFirst(),
-            mode));
-  }
-
-  /** Returns a new value for the attached gradient. */
-  public Stored gradient(Value value) {
-    try (var borrowed = new Borrowed("grad", List.of(value), true)) {
-      Link link = borrowed.isTracked() ? borrowed.links.getFirst() : null;
-      Sink sink = link == null ? null : link.node().acquireSink(link.output());
-      if (sink == null) {
-        throw new IllegalStateException(
-            "grad: the array "
-                + value.type()
-                + " has no gradient. Call attachGrad() before recording.");
-      }
-      return new Stored(sink.gradient(), null);
-    }
-  }
-
-  /**
-   * Queues a backward pass.
-   *
-   * @param isWanted chooses among the attached gradients
-   */
-  public void backward(List<Value> heads, List<Value> headGradients, Predicate<Link> isWanted) {
-    try (var _ = Listeners.apiCall("backward");
-        var outputs = new Borrowed("backward", heads, true);
-        var seeds = new Borrowed("backward", headGradients, false)) {
-      var links = new ArrayList<Link>();
-      var gradients = new ArrayList<Tensor>();
-      for (int i = 0; i < outputs.links.size(); i++) {
-        Link link = outputs.links.get(i);
-        if (link != null) {
-          links.add(link);
-          gradients.add(seeds.tensors.get(i));
-        }
-      }
-      if (links.isEmpty()) {
-        throw new IllegalStateException(
-            "backward: nothing was recorded for "
-                + heads.stream().map(Value::type).toList()
-                + ". Compute it inside Autograd.record(), from parameters or arrays that had"
-                + " attachGrad().");
-      }
-      Backpropagation.run(executor, links, gradients, isWanted);
-    }
+  private static List<@Nullable Link> links(List<Taped> values) {
+    List<@Nullable Link> links = new ArrayList<>(values.size());
+    values.forEach(value -> links.add(value.link()));
+    return links;
   }
 }

@@ -5,6 +5,7 @@ import dev.hadron.internal.base.CallSite;
 import dev.hadron.internal.dispatch.tape.Link;
 import dev.hadron.internal.dispatch.tape.Sink;
 import dev.hadron.internal.dispatch.tape.TapeNode;
+import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.engine.Scheduler;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.runtime.Tensor;
@@ -23,6 +24,11 @@ public final class Stored implements Value {
   public Stored(Tensor tensor, @Nullable Link link) {
     this.tensor = tensor;
     this.link = link;
+  }
+
+  /** Takes over the reference. */
+  public Stored(Taped value) {
+    this(value.tensor(), value.link());
   }
 
   @Override
@@ -53,6 +59,17 @@ public final class Stored implements Value {
     return tensor;
   }
 
+  /** As {@link #acquire(String)}, with the place on the tape if that is asked for. */
+  public Taped acquire(String user, boolean withLink) {
+    Tensor held = acquire(user);
+    Link current = withLink ? link : null;
+    if (current != null && !current.node().tryRetain()) {
+      held.release();
+      throw closedError(user);
+    }
+    return new Taped(held, current);
+  }
+
   /** Lends the tensor to {@code action}. */
   public <T> T borrow(String user, Function<Tensor, T> action) {
     Tensor held = acquire(user);
@@ -63,18 +80,9 @@ public final class Stored implements Value {
     }
   }
 
-  /** The link, which only {@link #acquireLink} makes safe to follow. */
+  /** The link, which only {@link #acquire(String, boolean)} makes safe to follow. */
   public @Nullable Link link() {
     return link;
-  }
-
-  /** Returns the link with a new reference to its node, or null if this is not tracked. */
-  @Nullable Link acquireLink(String user) {
-    Link current = link;
-    if (current != null && !current.node().tryRetain()) {
-      throw closedError(user);
-    }
-    return current;
   }
 
   /** Makes this tracked, without cutting it from what it was computed from. Takes over the sink. */

@@ -3,7 +3,9 @@ package dev.hadron.internal.dispatch;
 import dev.hadron.Context;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.Emitter;
+import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.InPlace;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
@@ -15,10 +17,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one thread's calls into nodes. A stored array that a call reads, such as a parameter, is
- * captured: it becomes one more input of the graph. So does each random key.
+ * Turns one thread's calls into nodes. In a block's trace, a stored array that a call reads, such
+ * as a parameter, is captured: it becomes one more input of the graph. So does each random key.
  */
 public final class Trace {
   /**
@@ -32,16 +36,46 @@ public final class Trace {
   private final Emitter out;
   private final Context context;
 
-  /** Whether the graph will be recorded, so that a paused part of it must be cut off. */
+  /** Whether the graph may be recorded, so that a paused part of it must be cut off. */
   private final boolean isRecorded;
+
+  /**
+   * The operator that this defines, or null for a block. A definition is cached for good, so it
+   * captures nothing.
+   */
+  private final @Nullable String definition;
+
+  /** Computes a size for the arguments at hand, or is null if there are none. */
+  private final @Nullable ToLongFunction<Ref> measurer;
 
   private final Map<Stored, Capture> captures = new LinkedHashMap<>();
   private final List<Ref> keys = new ArrayList<>();
 
-  public Trace(Emitter out, Context context, boolean isRecorded) {
+  private Trace(
+      Emitter out,
+      Context context,
+      boolean isRecorded,
+      @Nullable String definition,
+      @Nullable ToLongFunction<Ref> measurer) {
     this.out = out;
     this.context = context;
     this.isRecorded = isRecorded;
+    this.definition = definition;
+    this.measurer = measurer;
+  }
+
+  public static Trace ofBlock(Emitter out, Context context, ToLongFunction<Ref> measurer) {
+    return new Trace(out, context, Modes.current().isRecording(), null, measurer);
+  }
+
+  /** A definition serves recorded calls and others alike. */
+  public static Trace ofDefinition(String operator, Emitter out) {
+    return new Trace(out, Context.cpu(), true, operator, null);
+  }
+
+  /** Returns a trace of this kind, for a graph of its own. */
+  public Trace nested(Emitter other) {
+    return new Trace(other, context, isRecorded, definition, null);
   }
 
   public Emitter out() {
@@ -52,9 +86,14 @@ public final class Trace {
     return context;
   }
 
+  public boolean isDefinition() {
+    return definition != null;
+  }
+
   /** Runs {@code body} with this thread's calls going to this trace. */
   public <T> T run(Supplier<T> body) {
-    return Modes.current().tracing(this, body);
+    Modes modes = Modes.current();
+    return modes.withRecording(isRecorded, () -> modes.tracing(this, body));
   }
 
   public Traced wrap(Ref value) {
@@ -64,6 +103,20 @@ public final class Trace {
   /** Returns a value's present content. */
   public Ref read(String user, Value value) {
     return traced(user, value).read();
+  }
+
+  /**
+   * Returns what an int64 scalar is for the arguments at hand. The graph then holds only where it
+   * is that.
+   */
+  public long measure(String user, Value size) {
+    if (measurer == null) {
+      throw new IllegalStateException(
+          user
+              + ": the shape of the result depends on the data, which is not known inside an"
+              + " operator's definition. Call it outside, or choose values with NDArrays.where.");
+    }
+    return measurer.applyAsLong(read(user, size));
   }
 
   /** The stored arrays that were read, in the order first met. */
@@ -100,12 +153,31 @@ public final class Trace {
           .write(op, refs.getFirst(), out.emit(write.op(), write.operands(refs)).getFirst());
       return List.of();
     }
-    return out.emit(op, refs).stream().<Value>map(this::wrap).toList();
+    List<Ref> outputs =
+        op instanceof Call call ? emitWithUpdates(call, operands, refs) : out.emit(op, refs);
+    return outputs.stream().<Value>map(this::wrap).toList();
+  }
+
+  private List<Ref> emitWithUpdates(Call call, List<Traced> operands, List<Ref> refs) {
+    List<Ref> results = out.emit(call.returningUpdates(), refs);
+    int count = call.graph().outputs().size();
+    List<Graph.Update> updates = call.graph().updates();
+    for (int i = 0; i < updates.size(); i++) {
+      int target = updates.get(i).input();
+      operands.get(target).write(call, refs.get(target), results.get(count + i));
+    }
+    return results.subList(0, count);
   }
 
   private Traced traced(String user, Value value) {
     return switch (value) {
       case Stored stored when stored.isClosed() -> throw stored.closedError(user);
+      case Stored stored when definition != null ->
+          throw new IllegalStateException(
+              definition
+                  + ": its definition reads an array, "
+                  + stored.type()
+                  + ", that was made outside it. Pass that array as an input.");
       case Stored stored ->
           captures.computeIfAbsent(
                   stored,
@@ -121,12 +193,19 @@ public final class Trace {
 
   /** Returns the error for treating a traced value as if it had elements. */
   public static IllegalStateException misuse(String user, Traced value) {
+    String definition = value.trace().definition;
     return new IllegalStateException(
         user
             + ": the array "
             + value.type()
-            + " has no values, because it was made while a hybridized block was being traced. Such"
-            + " an array can only go to other operators in that forward, or be returned from it."
-            + " Choose between values with NDArrays.where, or do not hybridize this block.");
+            + " has no values, because it was made while "
+            + (definition != null
+                ? "the definition of "
+                    + definition
+                    + " was being traced. Such an array can only go to other operators there, or be"
+                    + " returned. Choose between values with NDArrays.where."
+                : "a hybridized block was being traced. Such an array can only go to other"
+                      + " operators in that forward, or be returned from it. Choose between values"
+                      + " with NDArrays.where, or do not hybridize this block."));
   }
 }

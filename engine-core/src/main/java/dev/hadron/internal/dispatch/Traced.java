@@ -18,7 +18,7 @@ import dev.hadron.internal.ir.primitive.Unfold;
 import dev.hadron.internal.ir.primitive.View;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -90,14 +90,12 @@ public final class Traced implements Value {
     return cell.original;
   }
 
-  /**
-   * For an argument or a captured array, the update that stores what was written to it, if
-   * anything.
-   */
-  public Optional<Graph.Update> update(int position) {
-    return cell.current.equals(cell.original)
-        ? Optional.empty()
-        : Optional.of(new Graph.Update(position, cell.current));
+  /** Returns the updates that store what was written to a graph's first inputs. */
+  public static List<Graph.Update> updates(List<Traced> inputs) {
+    return IntStream.range(0, inputs.size())
+        .filter(i -> !inputs.get(i).cell.current.equals(inputs.get(i).cell.original))
+        .mapToObj(i -> new Graph.Update(i, inputs.get(i).cell.current))
+        .toList();
   }
 
   Trace trace() {

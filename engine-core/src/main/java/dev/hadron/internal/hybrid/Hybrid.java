@@ -20,7 +20,12 @@ public final class Hybrid<I, O> implements AutoCloseable {
   /** Frees the constants of a function that was dropped without being closed. */
   private static final Cleaner CLEANER = Cleaner.create();
 
-  private record Key(Nest argument, boolean isRecording, boolean isTraining) {}
+  /** A trace is kept under each beginning of its list of sizes that depend on the data. */
+  private record Key(Nest argument, boolean isRecording, boolean isTraining, List<Long> sizes) {
+    Key with(List<Long> others) {
+      return new Key(argument, isRecording, isTraining, List.copyOf(others));
+    }
+  }
 
   private record Version(TracedFunction function, Nest result) {}
 
@@ -41,18 +46,28 @@ public final class Hybrid<I, O> implements AutoCloseable {
       return body.apply(argument);
     }
     var arrays = new ArrayList<NDArray>();
-    Version version =
-        acquire(
-            new Key(Nest.takeApart(argument, arrays), modes.isRecording(), modes.isTraining()),
-            arrays);
-    try {
-      return build(version.result, version.function.call(arrays));
-    } finally {
-      version.function.release();
+    var key =
+        new Key(
+            Nest.takeApart(argument, arrays), modes.isRecording(), modes.isTraining(), List.of());
+    try (var keys = new Keys()) {
+      while (true) {
+        Version version = acquire(key, arrays, keys);
+        TracedFunction function = version.function;
+        try {
+          if (function.sizes().size() <= key.sizes.size()) {
+            return build(version.result, function.call(arrays, keys));
+          }
+          var sizes = new ArrayList<>(key.sizes);
+          sizes.add(function.measure(sizes.size(), arrays, keys));
+          key = key.with(sizes);
+        } finally {
+          function.release();
+        }
+      }
     }
   }
 
-  private Version acquire(Key key, List<NDArray> arrays) {
+  private Version acquire(Key key, List<NDArray> arrays, Keys keys) {
     Version version = versions.get(key);
     if (version != null && !version.function.isStale() && version.function.tryRetain()) {
       return version;
@@ -62,14 +77,17 @@ public final class Hybrid<I, O> implements AutoCloseable {
         new TracedFunction(
             name,
             arrays,
+            keys,
             standIns -> {
               var outputs = new ArrayList<NDArray>();
               result.add(Nest.takeApart(body.apply(build(key.argument, standIns)), outputs));
               return outputs;
             });
-    function.retain();
     version = new Version(function, result.getFirst());
-    versions.put(key, version);
+    for (int known = key.sizes.size(); known <= function.sizes().size(); known++) {
+      function.retain();
+      versions.put(key.with(function.sizes().subList(0, known)), version);
+    }
     return version;
   }
 

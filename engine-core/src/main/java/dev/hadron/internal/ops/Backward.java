@@ -12,12 +12,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** Starts backward passes from arrays. */
+/** Starts backward passes from arrays. With no head gradients, they are ones. */
 public final class Backward {
   /** A head's gradient. It reads the head, so that a head that failed gives gradients that fail. */
-  private record Seed() implements Composite {
+  private record Seed() implements CompositeOp {
     @Override
     public String name() {
       return "backward";
@@ -48,11 +47,9 @@ public final class Backward {
 
   private Backward() {}
 
-  /**
-   * Stores every attached gradient that the heads depend on. With no head gradients, they are ones.
-   */
-  public static void toAll(List<NDArray> heads, List<NDArray> headGradients) {
-    run(heads, headGradients, _ -> true);
+  /** Stores every attached gradient that the heads depend on. */
+  public static void toAll(List<NDArray> heads, List<NDArray> headGradients, boolean spendsTape) {
+    store(heads, headGradients, _ -> true, spendsTape);
   }
 
   /** Stores only these arrays' gradients, and leaves the rest of the tape for other passes. */
@@ -62,37 +59,62 @@ public final class Backward {
       Optional.ofNullable(Dispatcher.stored("backward", Handles.value(array)).link())
           .ifPresent(links::add);
     }
-    run(List.of(head), List.of(), links::contains);
+    store(List.of(head), List.of(), links::contains, true);
   }
 
-  private static void run(
-      List<NDArray> heads, List<NDArray> headGradients, Predicate<Link> isWanted) {
+  /** Returns the variables' gradients. */
+  public static List<NDArray> of(
+      List<NDArray> heads, List<NDArray> headGradients, List<NDArray> variables) {
+    var seeds = new ArrayList<Value>();
+    try {
+      addSeeds("grad", heads, headGradients, seeds);
+      return Ops.DISPATCHER
+          .gradients()
+          .of(Handles.values(heads), seeds, Handles.values(variables))
+          .stream()
+          .map(Handles::wrap)
+          .toList();
+    } finally {
+      seeds.forEach(Value::close);
+      Reference.reachabilityFence(heads);
+      Reference.reachabilityFence(variables);
+    }
+  }
+
+  private static void store(
+      List<NDArray> heads,
+      List<NDArray> headGradients,
+      Predicate<Link> isChosen,
+      boolean spendsTape) {
+    var seeds = new ArrayList<Value>();
+    try {
+      Modes.current().aside(() -> addSeeds("backward", heads, headGradients, seeds));
+      Ops.DISPATCHER.gradients().store(Handles.values(heads), seeds, isChosen, spendsTape);
+    } finally {
+      seeds.forEach(Value::close);
+      Reference.reachabilityFence(heads);
+    }
+  }
+
+  private static List<Value> addSeeds(
+      String user, List<NDArray> heads, List<NDArray> headGradients, List<Value> seeds) {
     if (!headGradients.isEmpty() && headGradients.size() != heads.size()) {
       throw new IllegalArgumentException(
-          "backward: there must be one gradient for each head, or none, but there are "
+          user
+              + ": there must be one gradient for each head, or none, but there are "
               + heads.size()
               + " heads and "
               + headGradients.size()
               + " gradients");
     }
-    var seeds = new ArrayList<Value>();
-    try {
-      for (int i = 0; i < heads.size(); i++) {
-        List<Value> operands =
-            (headGradients.isEmpty()
-                    ? Stream.of(heads.get(i))
-                    : Stream.of(heads.get(i), headGradients.get(i)))
-                .map(Handles::value)
-                .toList();
-        seeds.addAll(Modes.current().aside(() -> Ops.DISPATCHER.apply(new Seed(), operands, null)));
-      }
-      Ops.DISPATCHER
-          .recorder()
-          .backward(heads.stream().map(Handles::value).toList(), seeds, isWanted);
-    } finally {
-      seeds.forEach(Value::close);
-      Reference.reachabilityFence(heads);
-      Reference.reachabilityFence(headGradients);
+    for (int i = 0; i < heads.size(); i++) {
+      List<NDArray> operands =
+          headGradients.isEmpty()
+              ? List.of(heads.get(i))
+              : List.of(heads.get(i), headGradients.get(i));
+      seeds.addAll(Ops.DISPATCHER.apply(new Seed(), Handles.values(operands), null));
     }
+    Reference.reachabilityFence(headGradients);
+    return seeds;
   }
 }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Stored;
+import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.dispatch.Value;
 import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.memory.Lease;
 import dev.hadron.internal.memory.Owner;
 import dev.hadron.internal.runtime.Tensor;
@@ -15,6 +17,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +48,10 @@ public final class Handles {
     return (Value) VALUE.get(requireNonNull(array, "an array is null"));
   }
 
+  public static List<Value> values(List<NDArray> arrays) {
+    return arrays.stream().map(Handles::value).toList();
+  }
+
   /** Returns the lease, which a traced array does not have. */
   public static @Nullable Lease lease(NDArray array) {
     return (Lease) LEASE.get(array);
@@ -68,6 +75,11 @@ public final class Handles {
   /** Returns a handle that takes over the reference to a tensor. */
   public static NDArray wrap(Tensor tensor) {
     return wrap(new Stored(tensor, null));
+  }
+
+  /** Returns handles for values of a trace. */
+  static List<NDArray> wrap(Trace trace, List<Ref> refs) {
+    return refs.stream().map(ref -> wrap(trace.wrap(ref))).toList();
   }
 
   /** Lends an array's tensor to {@code action}, for a use that needs its elements. */

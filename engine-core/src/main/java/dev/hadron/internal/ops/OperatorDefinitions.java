@@ -1,6 +1,5 @@
 package dev.hadron.internal.ops;
 
-import dev.hadron.Context;
 import dev.hadron.NDArray;
 import dev.hadron.internal.compile.Definitions;
 import dev.hadron.internal.dispatch.Trace;
@@ -18,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class OperatorDefinitions implements Definitions {
   @Override
   public List<Ref> expand(Emitter out, Op op, List<Ref> inputs) {
-    return trace(out, (Composite) op, inputs);
+    return trace(out, (CompositeOp) op, inputs);
   }
 
-  static List<Ref> trace(Emitter out, Composite op, List<Ref> inputs) {
-    var trace = new Trace(out, Context.cpu(), false);
-    return trace.run(() -> op.define(arrays(trace, inputs))).stream()
+  static List<Ref> trace(Emitter out, CompositeOp op, List<Ref> inputs) {
+    var trace = Trace.ofDefinition(op.name(), out);
+    return trace.run(() -> op.define(Handles.wrap(trace, inputs))).stream()
         .map(output -> trace.read(op.name(), Handles.value(output)))
         .toList();
   }
@@ -36,24 +35,20 @@ final class OperatorDefinitions implements Definitions {
   @Override
   public List<@Nullable Ref> gradient(
       Emitter out, Op op, List<Ref> inputs, List<Ref> outputs, List<Ref> outputGradients) {
-    var trace = new Trace(out, Context.cpu(), false);
-    List<NDArray> x = arrays(trace, inputs);
-    List<NDArray> y = arrays(trace, outputs);
-    NDArray dy = arrays(trace, outputGradients).getFirst();
+    var trace = Trace.ofDefinition(op.name(), out);
+    List<NDArray> x = Handles.wrap(trace, inputs);
+    List<NDArray> y = Handles.wrap(trace, outputs);
+    List<NDArray> dy = Handles.wrap(trace, outputGradients);
     List<@Nullable NDArray> gradients =
         trace.run(
             () ->
                 op instanceof Primitive primitive
-                    ? PrimitiveGradients.of(primitive, x, y.getFirst(), dy)
+                    ? PrimitiveGradients.of(primitive, x, y.getFirst(), dy.getFirst())
                     : ((Differentiable) op).gradient(x, y, dy));
     List<@Nullable Ref> refs = new ArrayList<>();
     for (NDArray gradient : gradients) {
       refs.add(gradient == null ? null : trace.read(op.name(), Handles.value(gradient)));
     }
     return refs;
-  }
-
-  private static List<NDArray> arrays(Trace trace, List<Ref> refs) {
-    return refs.stream().map(ref -> Handles.wrap(trace.wrap(ref))).toList();
   }
 }

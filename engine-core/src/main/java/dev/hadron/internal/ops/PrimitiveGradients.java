@@ -15,17 +15,21 @@ import dev.hadron.internal.ir.primitive.Detach;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.Fold;
 import dev.hadron.internal.ir.primitive.Gather;
+import dev.hadron.internal.ir.primitive.HostAlgorithm;
 import dev.hadron.internal.ir.primitive.Iota;
+import dev.hadron.internal.ir.primitive.Literal;
 import dev.hadron.internal.ir.primitive.Matmul;
 import dev.hadron.internal.ir.primitive.Overlay;
 import dev.hadron.internal.ir.primitive.Permute;
 import dev.hadron.internal.ir.primitive.Primitive;
 import dev.hadron.internal.ir.primitive.Reduce;
+import dev.hadron.internal.ir.primitive.Require;
 import dev.hadron.internal.ir.primitive.Reshape;
-import dev.hadron.internal.ir.primitive.ScatterAdd;
+import dev.hadron.internal.ir.primitive.Scatter;
 import dev.hadron.internal.ir.primitive.Slice;
 import dev.hadron.internal.ir.primitive.Unfold;
 import dev.hadron.internal.ir.primitive.Uniform;
+import dev.hadron.internal.ops.array.Casts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -45,7 +49,7 @@ final class PrimitiveGradients {
       case Permute op -> gradients(Ops.apply(op.inverse(), dy));
       case Broadcast _ -> gradients(dy);
       case Slice op -> gradients(Ops.apply(new Overlay(op), zerosLike(x), dy));
-      case Unfold op -> gradients(Ops.apply(new Fold(op, x.shape()), dy));
+      case Unfold op -> gradients(Ops.apply(new Fold(op, x.shape()), Casts.widen(dy)));
       case Fold op -> gradients(Ops.apply(op.unfold(), dy));
       case Overlay op -> gradients(Ops.apply(op, dy, zerosLike(second)), Ops.apply(op.slice(), dy));
       case Concat op ->
@@ -66,12 +70,15 @@ final class PrimitiveGradients {
       case CumulativeSum op -> gradients(Ops.apply(op, dy.flip(op.axis())).flip(op.axis()));
       case Gather op ->
           gradients(
-              Ops.apply(new ScatterAdd(op.axis(), x.shape().get(op.axis())), dy, second), null);
-      case ScatterAdd op -> gradients(Ops.apply(new Gather(op.axis()), dy, second), null);
+              Ops.apply(Scatter.add(op.axis(), x.shape().get(op.axis())), Casts.widen(dy), second),
+              null);
+      case Require _ -> gradients(dy);
+      case Scatter op -> gradients(Ops.apply(new Gather(op.axis()), dy, second), null);
       case Matmul op ->
           gradients(
               Ops.apply(op, dy, second.swapAxes(-1, -2)), Ops.apply(op, x.swapAxes(-1, -2), dy));
-      case Detach _, ArgReduce _, ArgSort _, Iota _, Uniform _ -> gradients();
+      case Detach _, ArgReduce _, ArgSort _, Iota _, Uniform _, Literal _, HostAlgorithm _ ->
+          gradients();
     };
   }
 

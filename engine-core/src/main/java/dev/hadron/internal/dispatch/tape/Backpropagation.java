@@ -1,60 +1,62 @@
 package dev.hadron.internal.dispatch.tape;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.hadron.GradientMode;
+import dev.hadron.Context;
 import dev.hadron.internal.compile.Delivery;
-import dev.hadron.internal.ir.graph.InPlace;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.runtime.Executor;
-import dev.hadron.internal.runtime.Tensor;
-import dev.hadron.internal.runtime.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One backward pass. It visits the calls that lead to a wanted gradient, newest first, and spends
- * each as it goes, so saved values are freed early. A leaf's gradient is written by the backward
- * graphs themselves, with no copy.
+ * One backward pass. It visits the calls that lead to a wanted gradient, newest first, and may
+ * spend each as it goes, so that saved values are freed early. A leaf's gradient is written by the
+ * backward graphs themselves, with no copy.
  */
 public final class Backpropagation implements AutoCloseable {
-  private final Executor executor;
-  private final Predicate<Link> isWanted;
+  private final Runner runner;
+  private final Goal goal;
 
   // This pass holds a reference to everything in these three.
   private final Map<TapeNode, TapeNode.Recorded> records = new HashMap<>();
-  private final Map<Link, Sink> sinks = new HashMap<>();
-  private final Map<Link, Tensor> gradients = new HashMap<>();
+  private final Map<Link, Taped> gradients = new HashMap<>();
+  private final AttachedGradients attached;
 
-  private final Set<TapeNode> leadingToSinks = new HashSet<>();
-  private final Set<Link> written = new HashSet<>();
+  private final Set<TapeNode> leadingToGoal = new HashSet<>();
 
-  private Backpropagation(Executor executor, Predicate<Link> isWanted) {
-    this.executor = executor;
-    this.isWanted = isWanted;
+  /**
+   * Values that a head was computed from, but with a derivative of zero, which is never an array.
+   */
+  private final Set<Link> reachedByZero = new HashSet<>();
+
+  private Backpropagation(Runner runner, Goal goal) {
+    this.runner = runner;
+    this.goal = goal;
+    this.attached = new AttachedGradients(runner);
   }
 
-  /** Queues the pass, for those attached gradients that are wanted. */
-  public static void run(
-      Executor executor, List<Link> heads, List<Tensor> headGradients, Predicate<Link> isWanted) {
-    try (var pass = new Backpropagation(executor, isWanted)) {
+  /** Queues the pass, and returns references to those of the goal's gradients that are not zero. */
+  public static Map<Link, Taped> run(
+      Runner runner, List<Link> heads, List<Taped> headGradients, Goal goal) {
+    try (var pass = new Backpropagation(runner, goal)) {
       List<TapeNode> oldestFirst = pass.discover(heads);
       oldestFirst.forEach(pass::survey);
       for (int i = 0; i < heads.size(); i++) {
         pass.accumulate(heads.get(i), headGradients.get(i).retain());
       }
       oldestFirst.reversed().forEach(pass::visit);
+      Map<Link, Taped> returned = new HashMap<>(pass.gradients);
+      pass.gradients.clear();
+      return returned;
     }
   }
 
@@ -72,8 +74,8 @@ public final class Backpropagation implements AutoCloseable {
         throw new IllegalStateException(
             "backward: an earlier backward pass has freed what was recorded for "
                 + node.name
-                + ". Record the computation again, or detach() a value that is carried over from"
-                + " that pass.");
+                + ". Record the computation again, keep it with Autograd.backwardRetaining, or"
+                + " detach() a value that is carried over from that pass.");
       }
     }
     return seen.stream().sorted(Comparator.comparingLong(node -> node.sequence)).toList();
@@ -82,42 +84,51 @@ public final class Backpropagation implements AutoCloseable {
   private void survey(TapeNode node) {
     for (int output = 0; output < node.outputCount(); output++) {
       var link = new Link(node, output);
-      Sink sink = isWanted.test(link) ? node.acquireSink(output) : null;
-      if (sink != null) {
-        sinks.put(link, sink);
+      if (goal.isStored().test(link)) {
+        attached.include(link);
       }
     }
     TapeNode.Recorded record = records.get(node);
     if (record != null && record.inputs().stream().anyMatch(this::needsGradient)) {
-      leadingToSinks.add(node);
+      leadingToGoal.add(node);
     }
   }
 
   private boolean needsGradient(@Nullable Link link) {
-    return link != null && (sinks.containsKey(link) || leadingToSinks.contains(link.node()));
+    return link != null
+        && (leadingToGoal.contains(link.node())
+            || attached.has(link)
+            || goal.returned().contains(link));
   }
 
   private void visit(TapeNode node) {
-    List<@Nullable Tensor> outputGradients = new ArrayList<>();
+    List<@Nullable Taped> outputGradients = new ArrayList<>();
+    var reached = new ArrayList<Boolean>();
     for (int output = 0; output < node.outputCount(); output++) {
       var link = new Link(node, output);
-      Tensor gradient = gradients.get(link);
+      Taped gradient = gradients.get(link);
       outputGradients.add(gradient);
-      if (gradient != null && sinks.containsKey(link)) {
-        store(link, gradient);
+      reached.add(gradient != null || reachedByZero.contains(link));
+      if (reached.getLast() && attached.has(link)) {
+        if (gradient != null) {
+          attached.store(link, gradient);
+        } else {
+          attached.storeZero(link);
+        }
       }
     }
     TapeNode.Recorded record = records.get(node);
-    if (record != null
-        && leadingToSinks.contains(node)
-        && outputGradients.stream().anyMatch(Objects::nonNull)) {
-      pullBack(record, outputGradients);
-      node.spend();
+    if (record != null && leadingToGoal.contains(node) && reached.contains(true)) {
+      pullBack(node, record, outputGradients, reached);
+      if (goal.spendsTape()) {
+        node.spend();
+      }
     }
     for (int output = 0; output < node.outputCount(); output++) {
-      Tensor gradient = gradients.remove(new Link(node, output));
-      if (gradient != null) {
-        gradient.release();
+      var link = new Link(node, output);
+      Taped finished = goal.returned().contains(link) ? null : gradients.remove(link);
+      if (finished != null) {
+        finished.release();
       }
     }
     if (record != null) {
@@ -126,73 +137,66 @@ public final class Backpropagation implements AutoCloseable {
     }
   }
 
-  private void pullBack(TapeNode.Recorded record, List<@Nullable Tensor> outputGradients) {
-    var wishes = new ArrayList<Pullback.Wish>();
-    var targeted = new HashSet<Link>();
-    for (Link input : record.inputs()) {
-      wishes.add(input == null ? Pullback.Wish.SKIP : wish(input, targeted));
-    }
-    List<@Nullable Tensor> shares = record.pullback().run(executor, outputGradients, wishes);
+  private void pullBack(
+      TapeNode node,
+      TapeNode.Recorded record,
+      List<@Nullable Taped> outputGradients,
+      List<Boolean> reached) {
+    List<Pullback.Wish> wishes = wishes(record.inputs());
+    List<@Nullable Taped> shares =
+        outputGradients.stream().anyMatch(Objects::nonNull)
+            ? record
+                .pullback()
+                .run(runner, new Pullback.Request(node, record.inputs(), outputGradients, wishes))
+            : Collections.<@Nullable Taped>nCopies(wishes.size(), null);
     try {
       for (int i = 0; i < shares.size(); i++) {
-        Tensor share = shares.get(i);
+        Taped share = shares.get(i);
         Link input = record.inputs().get(i);
-        if (share != null && input != null) {
-          if (share.equals(wishes.get(i).target())) {
-            written.add(input);
-          } else {
-            accumulate(input, share.retain());
+        if (input == null || wishes.get(i).delivery() == Delivery.SKIP) {
+          continue;
+        }
+        if (share == null) {
+          if (record.pullback().sourcesOf(reached).test(i)) {
+            reachedByZero.add(input);
           }
+        } else if (share.tensor().equals(wishes.get(i).target())) {
+          attached.noteWritten(input);
+        } else {
+          accumulate(input, share.retain());
         }
       }
     } finally {
-      shares.forEach(share -> Optional.ofNullable(share).ifPresent(Tensor::release));
+      Taped.releaseAll(shares);
     }
   }
 
   /** One graph cannot write a target twice, so a leaf's second appearance in a call is returned. */
-  private Pullback.Wish wish(Link input, Set<Link> targeted) {
-    Sink sink = sinks.get(input);
-    if (sink != null
-        && input.node().isLeaf
-        && !sink.gradient().isHostScalar()
-        && targeted.add(input)) {
-      return new Pullback.Wish(adds(input, sink) ? Delivery.ADD : Delivery.WRITE, sink.gradient());
-    }
-    return needsGradient(input) ? Pullback.Wish.RETURN : Pullback.Wish.SKIP;
-  }
-
-  private boolean adds(Link link, Sink sink) {
-    return sink.mode() == GradientMode.ADD || written.contains(link);
-  }
-
-  private void store(Link link, Tensor gradient) {
-    Sink sink = requireNonNull(sinks.get(link));
-    Tensor target = sink.gradient();
-    // A host scalar may have joined a call on another device.
-    Tensor near =
-        gradient.context().equals(target.context())
-            ? gradient.retain()
-            : Transfer.to(target.context(), gradient, executor);
-    try {
-      if (adds(link, sink)) {
-        executor.run(new InPlace(Elementwise.add(target.type()), true), List.of(target, near));
+  private List<Pullback.Wish> wishes(List<@Nullable Link> inputs) {
+    var wishes = new ArrayList<Pullback.Wish>();
+    var targeted = new HashSet<Link>();
+    for (Link input : inputs) {
+      Pullback.Wish direct = input == null ? null : attached.directWish(input);
+      if (input != null && direct != null && targeted.add(input)) {
+        wishes.add(direct);
       } else {
-        executor.copyInto(target, near);
+        wishes.add(needsGradient(input) ? Pullback.Wish.RETURN : Pullback.Wish.SKIP);
       }
-    } finally {
-      near.release();
     }
-    written.add(link);
+    return wishes;
   }
 
   /** Takes over the reference to {@code share}. */
-  private void accumulate(Link link, Tensor share) {
-    Tensor earlier = gradients.putIfAbsent(link, share);
+  private void accumulate(Link link, Taped share) {
+    Taped earlier = gradients.putIfAbsent(link, share);
     if (earlier != null) {
       try {
+        Context context = Executor.contextOf(List.of(earlier.tensor(), share.tensor()));
         gradients.put(
-            link, executor.run(Elementwise.add(share.type()), List.of(earlier, share)).getFirst());
+            link,
+            runner
+                .run(Elementwise.add(share.tensor().type()), List.of(earlier, share), context)
+                .getFirst());
         earlier.release();
       } finally {
         share.release();
@@ -202,8 +206,8 @@ public final class Backpropagation implements AutoCloseable {
 
   @Override
   public void close() {
-    gradients.values().forEach(Tensor::release);
-    sinks.values().forEach(sink -> sink.gradient().release());
+    gradients.values().forEach(Taped::release);
+    attached.close();
     records.values().forEach(TapeNode::release);
   }
 }

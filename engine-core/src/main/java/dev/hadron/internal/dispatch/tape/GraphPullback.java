@@ -6,20 +6,22 @@ import dev.hadron.Context;
 import dev.hadron.internal.compile.BackwardGraph;
 import dev.hadron.internal.compile.Delivery;
 import dev.hadron.internal.compile.Derivative;
+import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.Ref;
-import dev.hadron.internal.runtime.Executor;
 import dev.hadron.internal.runtime.Tensor;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The pullback of an operator or a hybridized block: one run of a backward graph. */
+/**
+ * The pullback of an operator or a hybridized block: one run of a backward graph. Saved values
+ * count as further outputs of the call, so a recorded backward pass can be differentiated through
+ * them.
+ */
 public final class GraphPullback extends Pullback {
-  /** A value kept for the backward pass, and the version of its storage that held it. */
-  public record Saved(Tensor tensor, long version) {}
-
   private final Derivative derivative;
   private final List<Saved> saved;
   private final Context context;
@@ -32,15 +34,19 @@ public final class GraphPullback extends Pullback {
   }
 
   @Override
-  List<@Nullable Tensor> run(
-      Executor executor, List<@Nullable Tensor> outputGradients, List<Wish> wishes) {
+  List<@Nullable Taped> run(Runner runner, Request request) {
+    List<Wish> wishes = request.wishes();
     BackwardGraph graph =
         derivative.backward(
-            outputGradients.stream().map(Objects::nonNull).toList(),
+            request.outputGradients().stream().map(Objects::nonNull).toList(),
             wishes.stream().map(Wish::delivery).toList());
-    var inputs = new ArrayList<Tensor>();
-    graph.saved().forEach(value -> inputs.add(recall(value)));
-    for (Tensor gradient : outputGradients) {
+    var inputs = new ArrayList<Taped>();
+    for (Ref value : graph.saved()) {
+      Tensor tensor =
+          saved.get(derivative.savedPosition(value)).recall(derivative.forward().name());
+      inputs.add(new Taped(tensor, runner.isRecording() ? linkOf(value, request) : null));
+    }
+    for (Taped gradient : request.outputGradients()) {
       if (gradient != null) {
         inputs.add(gradient);
       }
@@ -48,38 +54,39 @@ public final class GraphPullback extends Pullback {
     for (int i = 0; i < wishes.size(); i++) {
       Tensor target = wishes.get(i).target();
       if (target != null && graph.deliveries().get(i) != Delivery.SKIP) {
-        inputs.add(target);
+        inputs.add(new Taped(target, null));
       }
     }
-    Iterator<Tensor> returned = executor.run(graph.call(), inputs, context).iterator();
-    List<@Nullable Tensor> gradients = new ArrayList<>();
+    Iterator<Taped> returned = runner.run(graph.call(), inputs, context).iterator();
+    List<@Nullable Taped> gradients = new ArrayList<>();
     for (int i = 0; i < wishes.size(); i++) {
       gradients.add(
           switch (graph.deliveries().get(i)) {
             case SKIP -> null;
             case RETURN -> returned.next();
-            case WRITE, ADD -> requireNonNull(wishes.get(i).target()).retain();
+            case WRITE, ADD -> new Taped(requireNonNull(wishes.get(i).target()).retain(), null);
           });
     }
     return gradients;
   }
 
-  private Tensor recall(Ref value) {
-    Saved kept = saved.get(derivative.savedPosition(value));
-    if (kept.tensor.storage().version() != kept.version) {
-      throw new IllegalStateException(
-          "backward: the gradient of "
-              + derivative.forward().name()
-              + " needs an array, "
-              + kept.tensor.type()
-              + ", that has been written in place since it was recorded. Write after backward, or"
-              + " to a copy().");
+  private @Nullable Link linkOf(Ref value, Request request) {
+    Graph forward = derivative.forward().graph();
+    int input = forward.inputs().indexOf(value);
+    if (input >= 0) {
+      return request.inputs().get(input);
     }
-    return kept.tensor;
+    int output = forward.outputs().indexOf(value);
+    return derivative.isTracked(output) ? new Link(request.node(), output) : null;
+  }
+
+  @Override
+  IntPredicate sourcesOf(List<Boolean> outputs) {
+    return derivative.sourcesOf(outputs)::get;
   }
 
   @Override
   protected void dispose() {
-    saved.forEach(kept -> kept.tensor.release());
+    saved.forEach(kept -> kept.tensor().release());
   }
 }

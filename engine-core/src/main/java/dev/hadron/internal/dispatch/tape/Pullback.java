@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.Context;
 import dev.hadron.internal.base.Counted;
 import dev.hadron.internal.compile.Delivery;
-import dev.hadron.internal.runtime.Executor;
 import dev.hadron.internal.runtime.Tensor;
-import dev.hadron.internal.runtime.Transfer;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,21 +26,34 @@ public abstract class Pullback extends Counted {
     static final Wish RETURN = new Wish(Delivery.RETURN, null);
   }
 
+  /** One use of a pullback: that of this node, which read these inputs. */
+  record Request(
+      TapeNode node,
+      List<@Nullable Link> inputs,
+      List<@Nullable Taped> outputGradients,
+      List<Wish> wishes) {}
+
   /**
    * Returns each input's gradient, or null if it has none. Storing it in a target is optional; a
    * pullback that does so returns that target.
    */
-  abstract List<@Nullable Tensor> run(
-      Executor executor, List<@Nullable Tensor> outputGradients, List<Wish> wishes);
+  abstract List<@Nullable Taped> run(Runner runner, Request request);
+
+  /**
+   * Chooses the inputs from which any of these outputs was computed, even with a derivative of
+   * zero.
+   */
+  IntPredicate sourcesOf(List<Boolean> outputs) {
+    return _ -> true;
+  }
 
   /** Returns the pullback of a copy from this device. */
   public static Pullback ofTransfer(Context source) {
     return new Pullback() {
       @Override
-      List<@Nullable Tensor> run(
-          Executor executor, List<@Nullable Tensor> outputGradients, List<Wish> wishes) {
-        return Collections.<@Nullable Tensor>singletonList(
-            Transfer.to(source, requireNonNull(outputGradients.getFirst()), executor));
+      List<@Nullable Taped> run(Runner runner, Request request) {
+        return Collections.<@Nullable Taped>singletonList(
+            runner.transfer(requireNonNull(request.outputGradients().getFirst()), source));
       }
 
       @Override

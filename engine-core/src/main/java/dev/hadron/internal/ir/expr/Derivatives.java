@@ -50,10 +50,10 @@ public final class Derivatives {
     Expr a = operands.getFirst();
     Expr b = operands.getLast();
     return switch (fn) {
-      case INPUT, CONSTANT, EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL -> List.of();
+      case INPUT, CONSTANT, FLOOR, EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL -> List.of();
       case CAST -> a.type.isFloating() ? List.of(dy.cast(Expr.arithmeticType(a.type))) : List.of();
       case NEGATE -> List.of(dy.neg());
-      case ABS -> List.of(dy.mul(a.gt(0).sub(a.lt(0))));
+      case ABS -> List.of(dy.mul(a.sign()));
       case ADD -> List.of(dy, dy);
       case SUBTRACT -> List.of(dy, dy.neg());
       case MULTIPLY -> List.of(dy.mul(b), dy.mul(a));
@@ -63,6 +63,24 @@ public final class Derivatives {
               b.eq(0).select(0, dy.mul(b).mul(a.pow(b.sub(1)))),
               a.eq(0).select(0, dy.mul(y).mul(a.log())));
       case SELECT -> List.of(a.select(dy, 0), a.select(0, dy));
+      case REMAINDER -> List.of(dy, dy.mul(y.sub(a).div(b).add(0.5).floor()));
+      case CBRT -> List.of(dy.div(y.mul(y).mul(3)));
+      case HYPOT -> List.of(dy.mul(a).div(y), dy.mul(b).div(y));
+      case EXPM1 -> List.of(dy.mul(a.exp()));
+      case TAN -> List.of(dy.mul(y.mul(y).add(1)));
+      case ASIN -> List.of(dy.div(oneMinusSquare(a).sqrt()));
+      case ACOS -> List.of(dy.div(oneMinusSquare(a).sqrt()).neg());
+      case ATAN -> List.of(dy.div(a.mul(a).add(1)));
+      case SINH -> List.of(dy.mul(a.apply(Fn.COSH)));
+      case COSH -> List.of(dy.mul(a.apply(Fn.SINH)));
+      case ASINH -> List.of(dy.div(a.apply(Fn.HYPOT, a.constant(1))));
+      case ACOSH -> List.of(dy.div(oneMinusSquare(a).neg().sqrt()));
+      case ATANH -> List.of(dy.div(oneMinusSquare(a)));
+      case ERF -> List.of(dy.mul(a.mul(a).neg().exp().mul(2 / Math.sqrt(Math.PI))));
+      case INVERSE_ERF -> List.of(dy.mul(y.mul(y).exp().mul(Math.sqrt(Math.PI) / 2)));
+      case GAMMA -> List.of(dy.mul(y).mul(a.constant(0).apply(Fn.POLYGAMMA, a)));
+      case LOG_GAMMA -> List.of(dy.mul(a.constant(0).apply(Fn.POLYGAMMA, a)));
+      case POLYGAMMA -> List.of(dy.mul(a.add(1).apply(Fn.POLYGAMMA, b)));
       case SQRT -> List.of(dy.mul(0.5).div(y));
       case EXP -> List.of(dy.mul(y));
       case LOG -> List.of(dy.div(a));
@@ -73,5 +91,10 @@ public final class Derivatives {
       case POWER_OF_TWO, EXPONENT, SIGNIFICAND ->
           throw new IllegalStateException(fn + " appears only after differentiation");
     };
+  }
+
+  /** As a product, which stays accurate near 1. */
+  private static Expr oneMinusSquare(Expr x) {
+    return x.constant(1).sub(x).mul(x.add(1));
   }
 }

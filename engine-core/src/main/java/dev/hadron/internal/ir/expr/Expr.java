@@ -71,6 +71,30 @@ public final class Expr {
     return apply(Fn.ABS);
   }
 
+  /** Leaves an integer as it is. */
+  public Expr floor() {
+    return type.isFloating() ? apply(Fn.FLOOR) : this;
+  }
+
+  public Expr ceil() {
+    return neg().floor().neg();
+  }
+
+  public Expr truncate() {
+    return lt(0).select(ceil(), floor());
+  }
+
+  /** Rounds halves away from zero, as C does. */
+  public Expr round() {
+    Expr whole = truncate();
+    return type.isFloating() ? sub(whole).abs().lt(0.5).select(whole, whole.add(sign())) : this;
+  }
+
+  /** Gives 0 for NaN. */
+  public Expr sign() {
+    return gt(0).sub(lt(0));
+  }
+
   public Expr sqrt() {
     return apply(Fn.SQRT);
   }
@@ -127,6 +151,16 @@ public final class Expr {
     return apply(Fn.DIVIDE, other);
   }
 
+  public Expr div(double other) {
+    return div(constant(other));
+  }
+
+  /** The remainder that has the sign of the divisor. */
+  public Expr mod(Expr other) {
+    Expr rest = apply(Fn.REMAINDER, other);
+    return rest.sign().mul(other.sign()).lt(0).select(rest.add(other), rest);
+  }
+
   public Expr pow(Expr other) {
     return apply(Fn.POWER, other);
   }
@@ -163,9 +197,18 @@ public final class Expr {
     return constant(other).lt(this);
   }
 
+  public Expr ge(double other) {
+    return constant(other).le(this);
+  }
+
+  /** Gives 1 where this is not zero, and 0 elsewhere. */
+  public Expr truth() {
+    return fn.isComparison() ? this : ne(constant(0));
+  }
+
   /** Returns {@code then} where this is not zero, and {@code otherwise} elsewhere. */
   public Expr select(Expr then, Expr otherwise) {
-    return (fn.isComparison() ? this : ne(constant(0))).apply(Fn.SELECT, then, otherwise);
+    return truth().apply(Fn.SELECT, then, otherwise);
   }
 
   public Expr select(double then, Expr otherwise) {

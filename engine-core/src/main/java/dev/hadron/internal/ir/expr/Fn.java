@@ -22,16 +22,38 @@ public enum Fn {
   LESS_OR_EQUAL,
   /** Takes a comparison, the value where it holds, and the value elsewhere. */
   SELECT,
+  /** Of integers, it truncates, and fails the task for a divisor of zero. */
+  DIVIDE,
+  /** Has the sign of the dividend. Of integers, it is 0 for a divisor of zero. */
+  REMAINDER,
 
   // Floating point only.
-  DIVIDE,
+  FLOOR,
   SQRT,
+  CBRT,
+  HYPOT,
   EXP,
+  EXPM1,
   LOG,
   LOG1P,
   TANH,
   SIN,
   COS,
+  TAN,
+  ASIN,
+  ACOS,
+  ATAN,
+  SINH,
+  COSH,
+  ASINH,
+  ACOSH,
+  ATANH,
+  ERF,
+  INVERSE_ERF,
+  GAMMA,
+  LOG_GAMMA,
+  /** Takes a whole number n and x, and gives derivative n + 1 of {@link #LOG_GAMMA}. */
+  POLYGAMMA,
 
   // float32 only, for Polynomials.
   /** Two to a whole power from -126 to 127. */

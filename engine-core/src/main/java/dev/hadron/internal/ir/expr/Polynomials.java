@@ -29,6 +29,7 @@ public final class Polynomials {
                   case LOG -> log(step.operands.getFirst());
                   case LOG1P -> log1p(step.operands.getFirst());
                   case TANH -> tanh(step.operands.getFirst());
+                  case ERF -> erf(step.operands.getFirst());
                   default -> step;
                 });
   }
@@ -79,6 +80,30 @@ public final class Polynomials {
     Expr q =
         horner(square, 1, 4.6710813111e-01, 2.5860883006e-02, 3.2784076014e-04, 7.7323901986e-07);
     return square.gt(81).select(x, x.mul(p).div(q)).clamp(-1, 1);
+  }
+
+  /** x P(x^2) / Q(x^2) for |x| up to 3.92, beyond which the nearest float32 is 1. */
+  private static Expr erf(Expr x) {
+    Expr square = x.mul(x);
+    Expr p =
+        horner(
+            square,
+            1.1283791461,
+            1.9041070591e-01,
+            5.2749204133e-02,
+            3.7657779674e-03,
+            2.8488264135e-04,
+            2.0500048058e-06);
+    Expr q =
+        horner(
+            square,
+            1,
+            5.0207983510e-01,
+            1.1411079173e-01,
+            1.4969540776e-02,
+            1.1625677464e-03,
+            3.8090859770e-05);
+    return square.gt(3.92 * 3.92).select(x, x.mul(p).div(q)).clamp(-1, 1);
   }
 
   /** The coefficients run from the constant term up. */

@@ -3,6 +3,7 @@ package dev.hadron.internal.ir.graph;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole graph as one operator. Compared by identity, so that finding its plan takes constant
@@ -11,10 +12,15 @@ import java.util.List;
 public final class Call implements Op {
   private final String name;
   private final Graph graph;
+  private final @Nullable Call returningUpdates;
 
   public Call(String name, Graph graph) {
     this.name = name;
     this.graph = graph;
+    this.returningUpdates =
+        graph.updates().isEmpty()
+            ? null
+            : new Call(name, new Graph(graph.inputs(), graph.nodes(), graph.results(), List.of()));
   }
 
   @Override
@@ -24,6 +30,14 @@ public final class Call implements Op {
 
   public Graph graph() {
     return graph;
+  }
+
+  /**
+   * The form for a node of another graph: it writes nothing, and has the updates' values as last
+   * outputs.
+   */
+  public Call returningUpdates() {
+    return returningUpdates != null ? returningUpdates : this;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.hadron.internal.ir.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -58,6 +61,18 @@ public record Graph(List<Ref> inputs, List<Node> nodes, List<Ref> outputs, List<
       node.outputs().forEach(output -> renamed.put(output, made.get(output.index())));
     }
     return rebuild(builder, rename);
+  }
+
+  /** Emits the nodes with other inputs, and returns the outputs. There must be no updates. */
+  public List<Ref> inline(Emitter out, List<Ref> arguments) {
+    var renamed = new HashMap<Ref, Ref>();
+    IntStream.range(0, inputs.size()).forEach(i -> renamed.put(inputs.get(i), arguments.get(i)));
+    UnaryOperator<Ref> rename = ref -> requireNonNull(renamed.get(ref));
+    for (Node node : nodes) {
+      List<Ref> made = out.emit(node.op(), node.inputs().stream().map(rename).toList());
+      node.outputs().forEach(output -> renamed.put(output, made.get(output.index())));
+    }
+    return outputs.stream().map(rename).toList();
   }
 
   /**

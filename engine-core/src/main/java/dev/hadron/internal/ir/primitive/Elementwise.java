@@ -22,6 +22,10 @@ public record Elementwise(String name, Shape shape, Program program) implements 
     return new Elementwise("add", type.shape(), Program.of(List.of(sum.cast(type.dtype()))));
   }
 
+  public static Elementwise zeros(TensorType type) {
+    return fill(type, Scalar.of(0, type.dtype()));
+  }
+
   /** Fills an array of this type, from no input. */
   public static Elementwise fill(TensorType type, Scalar value) {
     return new Elementwise(

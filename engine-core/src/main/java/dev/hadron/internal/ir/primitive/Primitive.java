@@ -2,7 +2,10 @@ package dev.hadron.internal.ir.primitive;
 
 import dev.hadron.internal.ir.Op;
 
-/** An operator that every device must run. A switch over these is checked for completeness. */
+/**
+ * An operator that every device must run, on the host if need be. A switch over these is checked
+ * for completeness.
+ */
 public sealed interface Primitive extends Op
     permits View,
         Elementwise,
@@ -13,8 +16,11 @@ public sealed interface Primitive extends Op
         Overlay,
         Concat,
         Gather,
-        ScatterAdd,
+        Scatter,
         Matmul,
         Fold,
         Iota,
-        Uniform {}
+        Uniform,
+        Literal,
+        Require,
+        HostAlgorithm {}

@@ -4,8 +4,9 @@ import dev.hadron.internal.ir.TensorType;
 import java.util.List;
 
 /**
- * Random float32 or float64 numbers from 0 up to 1, from an int64 scalar key. Each is the top 24 or
- * 53 of the {@link #bits} of its row-major position, so threads and devices cannot change it.
+ * Random float32 or float64 numbers from 0 up to 1, or int64 numbers from 0 up, from an int64
+ * scalar key. Each is the top 24, 53 or 63 of the {@link #bits} of its row-major position, so
+ * threads and devices cannot change it.
  */
 public record Uniform(TensorType type) implements Primitive {
   /**

@@ -7,7 +7,6 @@ import dev.hadron.internal.backend.Operand;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Shapes;
-import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.primitive.Concat;
 import dev.hadron.internal.ir.primitive.Detach;
 import dev.hadron.internal.ir.primitive.Elementwise;
@@ -85,9 +84,7 @@ final class AssemblyKernel extends PortableKernel {
     var targetTaps = new Walk(windows.select(tapAxes));
 
     var parts = new ArrayList<Part>();
-    parts.add(
-        Part.of(
-            Elementwise.fill(result.type(), Scalar.of(0, result.dtype())), List.of(), result, 0));
+    parts.add(Part.of(Elementwise.zeros(result.type()), List.of(), result, 0));
     for (long tap = 0; tap < op.unfold().window().shape().size(); tap++) {
       long offset = targetTaps.offsetOf(tap);
       parts.add(

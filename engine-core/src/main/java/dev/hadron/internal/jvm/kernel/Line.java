@@ -27,6 +27,13 @@ record Line(Operand first, DType dtype, long stride, long length) {
     tile.write(first.segment(), dtype, first.offset() + start * stride, stride, at, count);
   }
 
+  void clear() {
+    Tile zeros = newTile(dtype);
+    for (long start = 0; start < length; start += Tile.SIZE) {
+      write(start, 0, (int) Math.min(Tile.SIZE, length - start), zeros);
+    }
+  }
+
   /** Returns the position on this line that an element of {@code indices} names. */
   long position(Tile indices, int at) {
     long position = indices.getLong(at);

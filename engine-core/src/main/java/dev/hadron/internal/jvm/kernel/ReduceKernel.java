@@ -8,7 +8,6 @@ import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
-import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.jvm.tile.Tile;
@@ -49,7 +48,7 @@ final class ReduceKernel extends PortableKernel {
     Layout output = Layout.dense(type, input.order());
     var signature = new Signature(op, request.inputs(), List.of(output));
     if (input.shape().size() == 0) {
-      return new ElementwiseKernel(signature, Elementwise.fill(type, Scalar.of(0, type.dtype())));
+      return new ElementwiseKernel(signature, Elementwise.zeros(type));
     }
     List<Integer> keptAxes =
         input.order().stream().filter(axis -> !op.axes().contains(axis)).toList();

@@ -51,6 +51,8 @@ final class SequenceKernel extends PortableKernel {
       for (int i = 0; i < count; i++) {
         values[i] = (int) (Uniform.bits(key, start + i) >>> 40) * 0x1p-24f;
       }
+    } else if (tile instanceof LongTile longs) {
+      Arrays.setAll(longs.values(), i -> Uniform.bits(key, start + i) >>> 1);
     } else {
       Arrays.setAll(
           ((DoubleTile) tile).values(),

@@ -156,8 +156,7 @@ final class LoopGenerator {
       case POWER_OF_TWO -> writePowerOfTwo();
       case EXPONENT -> writeExponent();
       case SIGNIFICAND -> writeSignificand();
-      case POWER, EXP, LOG, LOG1P, TANH, SIN, COS ->
-          throw new IllegalArgumentException(step.fn() + " has no vector form");
+      default -> throw new IllegalArgumentException(step.fn() + " has no vector form");
     }
     code.astore(values[position]);
   }

@@ -21,8 +21,24 @@ record LoopShape(Program program, Set<Integer> uniformInputs) {
   /** A longer loop exhausts the JIT's inlining budget, and its vectors end up on the heap. */
   private static final int MAX_INSTRUCTIONS = 160;
 
-  private static final Set<Fn> UNSUPPORTED =
-      EnumSet.of(Fn.POWER, Fn.EXP, Fn.LOG, Fn.LOG1P, Fn.TANH, Fn.SIN, Fn.COS);
+  private static final Set<Fn> VECTORIZED =
+      EnumSet.of(
+          Fn.CONSTANT,
+          Fn.NEGATE,
+          Fn.ABS,
+          Fn.SQRT,
+          Fn.ADD,
+          Fn.SUBTRACT,
+          Fn.MULTIPLY,
+          Fn.DIVIDE,
+          Fn.EQUAL,
+          Fn.NOT_EQUAL,
+          Fn.LESS,
+          Fn.LESS_OR_EQUAL,
+          Fn.SELECT,
+          Fn.POWER_OF_TWO,
+          Fn.EXPONENT,
+          Fn.SIGNIFICAND);
 
   /** Returns the shape of a program that can be generated: short, and all on float tiles. */
   static Optional<LoopShape> of(Program program, Set<Integer> uniformInputs) {
@@ -44,7 +60,7 @@ record LoopShape(Program program, Set<Integer> uniformInputs) {
     return switch (step.fn()) {
       case INPUT -> Tile.of(step.type(), 0) instanceof FloatTile;
       case CAST -> step.type() == DType.FLOAT32 || step.type() == DType.BOOL;
-      default -> step.type() == DType.FLOAT32 && !UNSUPPORTED.contains(step.fn());
+      default -> step.type() == DType.FLOAT32 && VECTORIZED.contains(step.fn());
     };
   }
 

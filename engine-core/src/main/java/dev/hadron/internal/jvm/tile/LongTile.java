@@ -71,6 +71,8 @@ public final class LongTile implements Tile {
       case ADD -> a + b;
       case SUBTRACT -> a - b;
       case MULTIPLY -> a * b;
+      case DIVIDE -> quotient(a, b);
+      case REMAINDER -> b == 0 ? 0 : a % b;
       case POWER -> power(a, b);
       case EQUAL -> a == b ? 1 : 0;
       case NOT_EQUAL -> a != b ? 1 : 0;
@@ -79,6 +81,13 @@ public final class LongTile implements Tile {
       case SELECT -> a != 0 ? b : c;
       default -> throw new IllegalArgumentException(fn + " is not integer arithmetic");
     };
+  }
+
+  private static long quotient(long dividend, long divisor) {
+    if (divisor == 0) {
+      throw new ArithmeticException("the integer " + dividend + " cannot be divided by zero");
+    }
+    return dividend / divisor;
   }
 
   private static long power(long base, long exponent) {

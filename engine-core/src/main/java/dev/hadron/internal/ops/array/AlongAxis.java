@@ -8,13 +8,13 @@ import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.primitive.Concat;
 import dev.hadron.internal.ir.primitive.CumulativeSum;
 import dev.hadron.internal.ir.primitive.Gather;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import java.util.List;
 
 /** NumPy's operators that work along one axis, and need more than their primitive. */
-public record AlongAxis(Kind kind, int axis) implements Composite {
+public record AlongAxis(Kind kind, int axis) implements CompositeOp {
   /** Which operator it is. */
   public enum Kind {
     CUMSUM("cumsum"),

@@ -6,13 +6,13 @@ import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Matmul;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import java.util.List;
 
 /** NumPy's {@code matmul}: a vector counts as a row or a column, and leading axes broadcast. */
-public record MatrixProduct() implements Composite {
+public record MatrixProduct() implements CompositeOp {
   @Override
   public String name() {
     return "matmul";

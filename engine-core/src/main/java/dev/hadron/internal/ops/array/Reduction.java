@@ -5,14 +5,14 @@ import dev.hadron.NDArray;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.primitive.ArgReduce;
 import dev.hadron.internal.ir.primitive.Reduce;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import java.util.List;
 import java.util.Locale;
 
 /** NumPy's reductions over some axes. */
-public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implements Composite {
+public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implements CompositeOp {
   /** What is computed. */
   public enum Kind {
     SUM,

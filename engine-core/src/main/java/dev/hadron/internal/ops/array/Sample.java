@@ -7,14 +7,14 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.expr.Scalar;
 import dev.hadron.internal.ir.primitive.Uniform;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import java.util.List;
 
 /**
  * Random numbers from (key, a, b): uniform from a up to b, or normal with mean a and deviation b.
  */
-public record Sample(boolean isNormal, TensorType type) implements Composite {
+public record Sample(boolean isNormal, TensorType type) implements CompositeOp {
   /** Draws a key, and queues the operator. */
   public NDArray draw(double a, double b) {
     if (!type.dtype().isFloating()) {

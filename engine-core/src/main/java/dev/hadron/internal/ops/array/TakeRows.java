@@ -4,13 +4,13 @@ import dev.hadron.NDArray;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Gather;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import java.util.Arrays;
 import java.util.List;
 
 /** Takes (data, a vector of positions), and picks those entries of the data's first axis. */
-public record TakeRows() implements Composite {
+public record TakeRows() implements CompositeOp {
   @Override
   public String name() {
     return "take";

@@ -5,15 +5,20 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.primitive.Literal;
 import dev.hadron.internal.jvm.tile.DoubleTile;
 import dev.hadron.internal.jvm.tile.FloatTile;
 import dev.hadron.internal.jvm.tile.LongTile;
 import dev.hadron.internal.jvm.tile.Tile;
 import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.runtime.HostAccess;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
@@ -29,9 +34,21 @@ public final class JavaArrays {
     long count = values.byteSize() / dtype.bytes();
     Shape shape = sizes.length == 0 ? Shape.of(count) : Shape.of(sizes);
     requireCount("NDArray.of", shape, count);
-    return Handles.wrap(
-        HostAccess.create(
-            Layout.contiguous(new TensorType(dtype, shape)), memory -> memory.copyFrom(values)));
+    return create(new TensorType(dtype, shape), memory -> memory.copyFrom(values));
+  }
+
+  /**
+   * Returns an array whose row-major bytes {@code filler} writes. In a definition, it becomes part
+   * of the graph.
+   */
+  static NDArray create(TensorType type, Consumer<MemorySegment> filler) {
+    Trace trace = Modes.current().trace();
+    if (trace == null || !trace.isDefinition()) {
+      return Handles.wrap(HostAccess.create(Layout.contiguous(type), filler));
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(type.bytes()));
+    filler.accept(MemorySegment.ofBuffer(bytes));
+    return Ops.apply(new Literal(type, bytes));
   }
 
   public static MemorySegment bytesOf(boolean[] values) {

@@ -5,7 +5,7 @@ import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.InPlace;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.Casts;
@@ -24,7 +24,7 @@ public record BatchNormalization(double epsilon) implements Differentiable {
    * Moves running statistics towards a batch's: {@code momentum * running + (1 - momentum) *
    * batch}.
    */
-  private record MovingAverage(double momentum) implements Composite {
+  private record MovingAverage(double momentum) implements CompositeOp {
     @Override
     public String name() {
       return NAME + ":statistics";
@@ -99,7 +99,9 @@ public record BatchNormalization(double epsilon) implements Differentiable {
   }
 
   @Override
-  public List<@Nullable NDArray> gradient(List<NDArray> inputs, List<NDArray> outputs, NDArray dy) {
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    NDArray dy = outputGradients.getFirst();
     return new ArrayList<@Nullable NDArray>(
         Ops.applyAll(
             new Gradient(this),
@@ -117,7 +119,7 @@ public record BatchNormalization(double epsilon) implements Differentiable {
   }
 
   /** Takes (data, gamma, beta, mean, variance), and normalizes by those statistics. */
-  public record WithStatistics(BatchNormalization normalization) implements Composite {
+  public record WithStatistics(BatchNormalization normalization) implements CompositeOp {
     @Override
     public String name() {
       return NAME;
@@ -146,7 +148,7 @@ public record BatchNormalization(double epsilon) implements Differentiable {
    * gamma and beta. The statistics are there for fast paths. The definition computes them again, so
    * that its own derivative sees them vary with the data.
    */
-  public record Gradient(BatchNormalization forward) implements Composite {
+  public record Gradient(BatchNormalization forward) implements CompositeOp {
     @Override
     public String name() {
       return "BatchNormGradient";

@@ -5,7 +5,7 @@ import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.Matmul;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
@@ -73,7 +73,9 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
   }
 
   @Override
-  public List<@Nullable NDArray> gradient(List<NDArray> inputs, List<NDArray> outputs, NDArray dy) {
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    NDArray dy = outputGradients.getFirst();
     NDArray x = inputs.get(0);
     NDArray weight = inputs.get(1);
     List<@Nullable NDArray> gradients = new ArrayList<>();
@@ -116,7 +118,7 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
   }
 
   /** Takes (result gradient, weight), and gives the gradient of data of this shape. */
-  public record DataGradient(Convolution forward, Shape data) implements Composite {
+  public record DataGradient(Convolution forward, Shape data) implements CompositeOp {
     @Override
     public String name() {
       return "ConvolutionDataGradient";
@@ -151,7 +153,7 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
   /**
    * Takes (data, result gradient), and gives the gradient of the weight and, if asked, of the bias.
    */
-  public record WeightGradient(Convolution forward, boolean withBias) implements Composite {
+  public record WeightGradient(Convolution forward, boolean withBias) implements CompositeOp {
     @Override
     public String name() {
       return "ConvolutionWeightGradient";

@@ -4,7 +4,7 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Gather;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import java.util.List;
 
@@ -12,7 +12,7 @@ import java.util.List;
  * Takes (scores, labels), and counts the samples whose highest score, on the last axis, is their
  * label's.
  */
-public record CorrectCount() implements Composite {
+public record CorrectCount() implements CompositeOp {
   @Override
   public String name() {
     return "Accuracy";

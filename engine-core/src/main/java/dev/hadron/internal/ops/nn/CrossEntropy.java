@@ -5,7 +5,7 @@ import dev.hadron.Shape;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.primitive.Gather;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.array.Views;
@@ -18,7 +18,7 @@ import java.util.List;
  *
  * @param takesDistributions whether labels have the scores' shape, and are not class numbers
  */
-public record CrossEntropy(int classAxis, boolean takesDistributions) implements Composite {
+public record CrossEntropy(int classAxis, boolean takesDistributions) implements CompositeOp {
   @Override
   public String name() {
     return "SoftmaxCrossEntropy";

@@ -61,7 +61,9 @@ public record FullyConnected(boolean flattens) implements Differentiable {
 
   /** Stated, so that the weight's gradient is computed in the weight's own layout. */
   @Override
-  public List<@Nullable NDArray> gradient(List<NDArray> inputs, List<NDArray> outputs, NDArray dy) {
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    NDArray dy = outputGradients.getFirst();
     NDArray x = inputs.get(0);
     NDArray dx = Views.reshape(Ops.apply(new Matmul(), rows(dy), inputs.get(1)), x.shape());
     NDArray dw = Ops.apply(new Matmul(), rows(dy).transpose(), rows(x));

@@ -7,7 +7,7 @@ import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.primitive.Broadcast;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.Casts;
@@ -57,7 +57,9 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
   }
 
   @Override
-  public List<@Nullable NDArray> gradient(List<NDArray> inputs, List<NDArray> outputs, NDArray dy) {
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    NDArray dy = outputGradients.getFirst();
     NDArray x = inputs.getFirst();
     var gradient = new Gradient(this, x.shape());
     return Differentiable.gradients(
@@ -101,7 +103,7 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
    * Takes the result's gradient, then for a maximum the data and the result; gives the data's
    * gradient.
    */
-  public record Gradient(Pooling forward, Shape data) implements Composite {
+  public record Gradient(Pooling forward, Shape data) implements CompositeOp {
     @Override
     public String name() {
       return "PoolingGradient";

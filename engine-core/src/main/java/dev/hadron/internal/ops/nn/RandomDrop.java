@@ -6,7 +6,7 @@ import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.primitive.Uniform;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.List;
 /**
  * Takes (data, key). Zeroes each element with a probability, and scales the rest to keep the mean.
  */
-public record RandomDrop(double rate) implements Composite {
+public record RandomDrop(double rate) implements CompositeOp {
   public NDArray draw(NDArray x) {
     return Ops.call(this, List.of(x), List.of(Dispatcher.randomKey()), null).getFirst();
   }

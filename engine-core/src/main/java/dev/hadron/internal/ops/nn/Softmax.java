@@ -46,9 +46,9 @@ public record Softmax(int axis, boolean logarithmic) implements Differentiable {
 
   @Override
   public List<@Nullable NDArray> gradient(
-      List<NDArray> inputs, List<NDArray> outputs, NDArray gradient) {
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
     NDArray y = Casts.widen(outputs.getFirst());
-    NDArray dy = Casts.widen(gradient);
+    NDArray dy = Casts.widen(outputGradients.getFirst());
     return Differentiable.gradients(
         logarithmic
             ? dy.sub(y.exp().mul(dy.sumKeepingAxes(axis)))

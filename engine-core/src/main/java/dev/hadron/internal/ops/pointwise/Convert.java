@@ -8,12 +8,12 @@ import dev.hadron.internal.dispatch.Value;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Scalar;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import java.util.List;
 
 /** A new array of this type, from an input that is converted and broadcast to it. */
-public record Convert(String name, TensorType type) implements Composite {
+public record Convert(String name, TensorType type) implements CompositeOp {
   /** Returns an array with one value everywhere. */
   public static NDArray fill(String name, TensorType type, double value, Context context) {
     return Ops.call(

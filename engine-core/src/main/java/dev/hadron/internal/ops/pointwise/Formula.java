@@ -112,11 +112,11 @@ public enum Formula {
   }
 
   public NDArray of(NDArray x) {
-    return Pointwise.call(this, x.dtype(), List.of(x), List.of());
+    return FormulaOp.call(this, x.dtype(), List.of(x), List.of());
   }
 
   public NDArray of(NDArray a, NDArray b) {
-    return Pointwise.call(this, Promotion.of(a.dtype(), b.dtype()), List.of(a, b), List.of());
+    return FormulaOp.call(this, Promotion.of(a.dtype(), b.dtype()), List.of(a, b), List.of());
   }
 
   /** A Java number takes the array's dtype if it can, so that it never widens the array. */
@@ -125,12 +125,12 @@ public enum Formula {
         kind == Kind.COMPARISON && !a.dtype().isFloating()
             ? DType.FLOAT64
             : Promotion.floating(a.dtype());
-    return Pointwise.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
+    return FormulaOp.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
   }
 
   public NDArray of(NDArray a, long b) {
     DType dtype = typeWith(a.dtype(), b);
-    return Pointwise.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
+    return FormulaOp.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
   }
 
   /** The dtype in which an array meets a whole number, which must fit in it. */

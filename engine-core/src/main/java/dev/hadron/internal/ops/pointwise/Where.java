@@ -5,12 +5,12 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.expr.Expr;
-import dev.hadron.internal.ops.Composite;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import java.util.List;
 
 /** Takes (condition, a, b): a where the condition is not zero, and b elsewhere. */
-public record Where() implements Composite {
+public record Where() implements CompositeOp {
   @Override
   public String name() {
     return "where";

@@ -69,6 +69,6 @@ public final class Writes {
               + target
               + " array. Convert it with asType first.");
     }
-    return new InPlace(new Pointwise(formula, result, target), true);
+    return new InPlace(new FormulaOp(formula, result, target), true);
   }
 }

@@ -15,11 +15,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A formula on operands that are converted to one dtype, and broadcast to one shape. */
-record Pointwise(Formula formula, DType operandType, DType resultType) implements Differentiable {
+record FormulaOp(Formula formula, DType operandType, DType resultType) implements Differentiable {
   static NDArray call(Formula formula, DType common, List<NDArray> arrays, List<Value> scalars) {
     DType dtype = formula.operandType(common);
     return Ops.call(
-            new Pointwise(
+            new FormulaOp(
                 formula, dtype, formula.kind == Formula.Kind.COMPARISON ? DType.BOOL : dtype),
             arrays,
             scalars,
@@ -56,7 +56,9 @@ record Pointwise(Formula formula, DType operandType, DType resultType) implement
   }
 
   @Override
-  public List<@Nullable NDArray> gradient(List<NDArray> inputs, List<NDArray> outputs, NDArray dy) {
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    NDArray dy = outputGradients.getFirst();
     return Differentiable.gradients(
         Ops.map(
             name(),

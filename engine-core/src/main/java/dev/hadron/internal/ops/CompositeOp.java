@@ -12,7 +12,7 @@ import java.util.List;
  * An operator that is defined in terms of others. Its gradient and its support on every device
  * follow from that, and it runs as one fused plan. A back end may offer a fast path for it whole.
  */
-public interface Composite extends Op {
+public interface CompositeOp extends Op {
   /** Computes the outputs from traced inputs. */
   List<NDArray> define(List<NDArray> inputs);
 

@@ -1,0 +1,124 @@
+package dev.hadron.internal.ops;
+
+import dev.hadron.NDArray;
+import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.dispatch.Stored;
+import dev.hadron.internal.dispatch.Trace;
+import dev.hadron.internal.dispatch.Value;
+import dev.hadron.internal.dispatch.tape.Taped;
+import dev.hadron.internal.memory.Owner;
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's function with its own backward rule. Eagerly both are plain Java; in a trace both are
+ * traced.
+ */
+public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, Rule rule) {
+  /** Gives each input's gradient, or null for none. */
+  @FunctionalInterface
+  public interface Rule {
+    List<? extends @Nullable NDArray> apply(
+        List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients);
+  }
+
+  public List<NDArray> apply(List<NDArray> inputs) {
+    Modes modes = Modes.current();
+    Trace trace = modes.trace();
+    if (trace != null) {
+      List<NDArray> outputs = modes.withRecording(false, () -> List.copyOf(forward.apply(inputs)));
+      return modes.isRecording() ? TracedRule.attach(this, inputs, outputs) : outputs;
+    }
+    Owner scope = Owner.open();
+    List<Value> results;
+    try {
+      // Copies, so that a result is always a new array, even if forward returns its input.
+      List<NDArray> outputs =
+          modes.withRecording(
+              false, () -> forward.apply(inputs).stream().map(NDArray::copy).toList());
+      boolean isTracked =
+          modes.isRecording()
+              && inputs.stream()
+                  .anyMatch(input -> Dispatcher.stored(name, Handles.value(input)).link() != null);
+      results =
+          isTracked
+              ? Ops.DISPATCHER
+                  .gradients()
+                  .adopt(name, this::pullBack, Handles.values(inputs), Handles.values(outputs))
+              : outputs.stream().<Value>map(output -> new Stored(acquire(output))).toList();
+      Reference.reachabilityFence(inputs);
+      Reference.reachabilityFence(outputs);
+    } finally {
+      scope.close();
+    }
+    return results.stream().map(Handles::wrap).toList();
+  }
+
+  private List<@Nullable Taped> pullBack(
+      List<Taped> inputs,
+      List<Taped> outputs,
+      List<@Nullable Taped> outputGradients,
+      boolean isRecording) {
+    Owner scope = Owner.open();
+    try {
+      List<NDArray> y = outputs.stream().map(CustomGradient::handle).toList();
+      var dy = new ArrayList<NDArray>();
+      for (int i = 0; i < y.size(); i++) {
+        Taped given = outputGradients.get(i);
+        NDArray like = y.get(i);
+        dy.add(
+            given != null
+                ? handle(given)
+                : NDArray.full(like.shape(), 0, like.dtype(), like.context()));
+      }
+      List<NDArray> x = inputs.stream().map(CustomGradient::handle).toList();
+      List<@Nullable Taped> shares = new ArrayList<>();
+      for (NDArray gradient :
+          Modes.current().withRecording(isRecording, () -> gradients(x, y, dy))) {
+        shares.add(gradient == null ? null : acquire(gradient));
+      }
+      return shares;
+    } finally {
+      scope.close();
+    }
+  }
+
+  /** Runs the rule, and checks what it gives. */
+  List<@Nullable NDArray> gradients(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    List<? extends @Nullable NDArray> given = rule.apply(inputs, outputs, outputGradients);
+    Refusals.require(
+        given.size() == inputs.size(),
+        "%s: backward must give one gradient, or null, for each of the %d inputs, but gave %d",
+        name,
+        inputs.size(),
+        given.size());
+    List<@Nullable NDArray> gradients = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      NDArray gradient = given.get(i);
+      NDArray input = inputs.get(i);
+      if (gradient != null) {
+        Refusals.requireShape(name + ": the gradient of input " + i, gradient, input.shape());
+      }
+      gradients.add(
+          gradient == null || !input.dtype().isFloating() ? null : gradient.asType(input.dtype()));
+    }
+    return gradients;
+  }
+
+  private static NDArray handle(Taped value) {
+    return Handles.wrap(new Stored(value.retain()));
+  }
+
+  private Taped acquire(NDArray array) {
+    try {
+      return Dispatcher.stored(name, Handles.value(array)).acquire(name, true);
+    } finally {
+      Reference.reachabilityFence(array);
+    }
+  }
+}
