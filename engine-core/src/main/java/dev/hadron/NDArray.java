@@ -19,17 +19,29 @@ import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.AlongAxis;
 import dev.hadron.internal.ops.array.MatrixProduct;
+import dev.hadron.internal.ops.array.Rearranging;
 import dev.hadron.internal.ops.array.Reduction;
+import dev.hadron.internal.ops.array.Sequences;
+import dev.hadron.internal.ops.array.Split;
 import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.ops.host.ArrayPrinter;
 import dev.hadron.internal.ops.host.JavaArrays;
+import dev.hadron.internal.ops.host.NestedArrays;
+import dev.hadron.internal.ops.host.RawMemory;
+import dev.hadron.internal.ops.index.Indexing;
+import dev.hadron.internal.ops.index.Masks;
+import dev.hadron.internal.ops.index.Take;
 import dev.hadron.internal.ops.nn.Softmax;
+import dev.hadron.internal.ops.pointwise.Clip;
 import dev.hadron.internal.ops.pointwise.Convert;
 import dev.hadron.internal.ops.pointwise.Formula;
 import dev.hadron.internal.ops.pointwise.Writes;
 import dev.hadron.internal.runtime.HostAccess;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -90,9 +102,43 @@ public final class NDArray implements AutoCloseable {
     return JavaArrays.create(DType.BOOL, JavaArrays.bytesOf(values), shape);
   }
 
+  /**
+   * Returns a copy of a nested Java array, such as a {@code float[][]}, whose rows must have one
+   * length. The dtype is as for the flat arrays.
+   */
+  public static NDArray of(Object[] nested) {
+    return NestedArrays.create(nested);
+  }
+
+  /**
+   * Returns a copy of what remains in a buffer of floats, doubles, ints or longs, or of bytes as
+   * int8. The position does not move. With no shape, it is a vector.
+   */
+  public static NDArray of(Buffer values, long... shape) {
+    return RawMemory.create(values, DType.INT8, shape);
+  }
+
+  /**
+   * Returns a copy of the bytes that remain in a buffer, as elements of any dtype in the buffer's
+   * byte order.
+   */
+  public static NDArray of(ByteBuffer bytes, DType dtype, long... shape) {
+    return RawMemory.create(bytes, dtype, shape);
+  }
+
+  /** Returns a copy of a segment, as elements of any dtype in the native byte order. */
+  public static NDArray of(MemorySegment bytes, DType dtype, long... shape) {
+    return RawMemory.create(bytes, dtype, shape);
+  }
+
   /** Returns a float32 array of rank 0. */
   public static NDArray scalar(double value) {
     return full(Shapes.SCALAR, value, DType.FLOAT32);
+  }
+
+  /** Returns an array of rank 0. */
+  public static NDArray scalar(double value, DType dtype) {
+    return full(Shapes.SCALAR, value, dtype);
   }
 
   /** Returns float32 zeros. */
@@ -129,6 +175,26 @@ public final class NDArray implements AutoCloseable {
   /** Returns the int64 numbers from 0 up to, but without, {@code stop}. */
   public static NDArray arange(long stop) {
     return Ops.apply(new Iota(Math.max(0, stop)));
+  }
+
+  /** Returns the numbers from {@code start} up to, but without, {@code stop}. */
+  public static NDArray arange(double start, double stop, double step, DType dtype) {
+    return Sequences.arange(start, stop, step, dtype);
+  }
+
+  /** Returns evenly spaced numbers from {@code start} to {@code stop}, both included. */
+  public static NDArray linspace(double start, double stop, long count, DType dtype) {
+    return Sequences.linspace(start, stop, count, dtype);
+  }
+
+  /** Returns zeros of this shape and dtype, on this device. */
+  public NDArray zerosLike() {
+    return full(shape(), 0, dtype(), context());
+  }
+
+  /** Returns ones of this shape and dtype, on this device. */
+  public NDArray onesLike() {
+    return full(shape(), 1, dtype(), context());
   }
 
   // Description
@@ -210,6 +276,45 @@ public final class NDArray implements AutoCloseable {
     return Formula.DIV.of(this, other);
   }
 
+  /**
+   * Returns the remainder of this divided by another array, which has the divisor's sign. For
+   * integers it is 0 where the divisor is.
+   */
+  public NDArray mod(NDArray other) {
+    return Formula.MOD.of(this, other);
+  }
+
+  /**
+   * Returns the remainder of this divided by a number, which has the divisor's sign. Integers give
+   * float32.
+   */
+  public NDArray mod(double other) {
+    return Formula.MOD.of(this, other);
+  }
+
+  /** Returns the remainder of this divided by a whole number, which has the divisor's sign. */
+  public NDArray mod(long other) {
+    return Formula.MOD.of(this, other);
+  }
+
+  /**
+   * Returns this divided by another array, rounded down. Dividing an integer by zero fails the
+   * result.
+   */
+  public NDArray floorDiv(NDArray other) {
+    return Formula.FLOOR_DIV.of(this, other);
+  }
+
+  /** Returns this divided by a number, rounded down. Integers give float32. */
+  public NDArray floorDiv(double other) {
+    return Formula.FLOOR_DIV.of(this, other);
+  }
+
+  /** Returns this divided by a whole number, rounded down. */
+  public NDArray floorDiv(long other) {
+    return Formula.FLOOR_DIV.of(this, other);
+  }
+
   /** Returns this to the power of another array. */
   public NDArray pow(NDArray other) {
     return Formula.POW.of(this, other);
@@ -255,6 +360,13 @@ public final class NDArray implements AutoCloseable {
     return Formula.MINIMUM.of(this, other);
   }
 
+  /**
+   * Limits each element to a range. Integers give float32, unless their dtype holds both bounds.
+   */
+  public NDArray clip(double low, double high) {
+    return Clip.of(this, low, high);
+  }
+
   /** Returns -x. */
   public NDArray neg() {
     return Formula.NEG.of(this);
@@ -263,6 +375,31 @@ public final class NDArray implements AutoCloseable {
   /** Returns |x|. */
   public NDArray abs() {
     return Formula.ABS.of(this);
+  }
+
+  /** Returns -1, 0 or 1, or NaN for NaN. */
+  public NDArray sign() {
+    return Formula.SIGN.of(this);
+  }
+
+  /** Rounds down. */
+  public NDArray floor() {
+    return Formula.FLOOR.of(this);
+  }
+
+  /** Rounds up. */
+  public NDArray ceil() {
+    return Formula.CEIL.of(this);
+  }
+
+  /** Rounds to the nearest whole number, and halves to the even one. */
+  public NDArray round() {
+    return Formula.ROUND.of(this);
+  }
+
+  /** Returns 1 / x. */
+  public NDArray reciprocal() {
+    return Formula.RECIPROCAL.of(this);
   }
 
   /** Returns x times x. */
@@ -275,9 +412,19 @@ public final class NDArray implements AutoCloseable {
     return Formula.SQRT.of(this);
   }
 
+  /** Returns 1 over the square root. */
+  public NDArray rsqrt() {
+    return Formula.RSQRT.of(this);
+  }
+
   /** Returns e^x. In float32, a result below 1.2e-38 is 0. */
   public NDArray exp() {
     return Formula.EXP.of(this);
+  }
+
+  /** Returns e^x - 1, accurately for small x. */
+  public NDArray expm1() {
+    return Formula.EXPM1.of(this);
   }
 
   /** Returns the natural logarithm. */
@@ -424,6 +571,36 @@ public final class NDArray implements AutoCloseable {
     return Formula.GE.of(this, other);
   }
 
+  /** Returns where both this and another array are not zero. */
+  public NDArray and(NDArray other) {
+    return Formula.AND.of(this, other);
+  }
+
+  /** Returns where this or another array is not zero. */
+  public NDArray or(NDArray other) {
+    return Formula.OR.of(this, other);
+  }
+
+  /** Returns where exactly one of this and another array is not zero. */
+  public NDArray xor(NDArray other) {
+    return Formula.XOR.of(this, other);
+  }
+
+  /** Returns where this is zero. */
+  public NDArray not() {
+    return Formula.NOT.of(this);
+  }
+
+  /** Returns where this is NaN. */
+  public NDArray isNaN() {
+    return Formula.IS_NAN.of(this);
+  }
+
+  /** Returns where this is neither NaN nor infinite. */
+  public NDArray isFinite() {
+    return Formula.IS_FINITE.of(this);
+  }
+
   // Reductions and scans
 
   /** Returns the sum of all elements, with rank 0. Integers and bool give int64. */
@@ -471,6 +648,54 @@ public final class NDArray implements AutoCloseable {
     return Reduction.Kind.MIN.of(this, true, axes);
   }
 
+  /** Returns the product over some axes, or over all if none is given. */
+  public NDArray prod(int... axes) {
+    return Reduction.Kind.PROD.of(this, false, axes);
+  }
+
+  /**
+   * Returns the variance, divided by the count and not by one less, over some axes, or over all if
+   * none is given.
+   */
+  public NDArray var(int... axes) {
+    return Reduction.Kind.VAR.of(this, false, axes);
+  }
+
+  /** As {@link #var}, but the axes stay, with size 1. */
+  public NDArray varKeepingAxes(int... axes) {
+    return Reduction.Kind.VAR.of(this, true, axes);
+  }
+
+  /** Returns the root of the {@link #var variance} over some axes, or over all if none is given. */
+  public NDArray std(int... axes) {
+    return Reduction.Kind.STD.of(this, false, axes);
+  }
+
+  /** As {@link #std}, but the axes stay, with size 1. */
+  public NDArray stdKeepingAxes(int... axes) {
+    return Reduction.Kind.STD.of(this, true, axes);
+  }
+
+  /** Returns the Euclidean length over some axes, or over all if none is given. */
+  public NDArray norm(int... axes) {
+    return Reduction.Kind.NORM.of(this, false, axes);
+  }
+
+  /** As {@link #norm}, but the axes stay, with size 1. */
+  public NDArray normKeepingAxes(int... axes) {
+    return Reduction.Kind.NORM.of(this, true, axes);
+  }
+
+  /** Returns whether any element is not zero, over some axes, or over all if none is given. */
+  public NDArray any(int... axes) {
+    return Reduction.Kind.ANY.of(this, false, axes);
+  }
+
+  /** Returns whether no element is zero, over some axes, or over all if none is given. */
+  public NDArray all(int... axes) {
+    return Reduction.Kind.ALL.of(this, false, axes);
+  }
+
   /** Returns the int64 position of the first largest element along an axis. */
   public NDArray argmax(int axis) {
     return Reduction.Kind.ARGMAX.of(this, false, axis);
@@ -497,6 +722,49 @@ public final class NDArray implements AutoCloseable {
   }
 
   /**
+   * Returns the {@code k} largest elements along an axis, largest first. NaN counts as the largest.
+   */
+  public NDArray topK(long k, int axis) {
+    return Rearranging.topK(this, k, axis);
+  }
+
+  /** Returns the int64 positions of the {@link #topK} elements. Ties keep their order. */
+  public NDArray argTopK(long k, int axis) {
+    return Rearranging.argTopK(this, k, axis);
+  }
+
+  // Indexing
+
+  /** Returns NumPy's {@code this[first, rest...]}: a view, or a copy if an index is an array. */
+  public NDArray get(Index first, Index... rest) {
+    return Indexing.get(this, Index.subscripts(first, rest));
+  }
+
+  /**
+   * Returns a copy with a value, converted and broadcast, in the indexed places. Unlike {@link
+   * #assign(NDArray, Index, Index...)}, it has gradients.
+   */
+  public NDArray replace(NDArray value, Index first, Index... rest) {
+    return Indexing.replace("replace", this, value, Index.subscripts(first, rest));
+  }
+
+  /**
+   * Returns the int64 coordinates of the elements that are not zero, as (count, rank). It waits for
+   * the count.
+   */
+  public NDArray nonzero() {
+    return Masks.coordinates(this);
+  }
+
+  /**
+   * Replaces an axis with the entries at these indices, and so with their axes. An index that is
+   * out of range fails the result.
+   */
+  public NDArray take(NDArray indices, int axis) {
+    return Take.checked(axis, this, indices);
+  }
+
+  /**
    * Picks elements along an axis: for axis 1, {@code out[i, j] = this[i, indices[i, j]]}. An index
    * that is out of range fails the result.
    */
@@ -513,6 +781,11 @@ public final class NDArray implements AutoCloseable {
    */
   public NDArray reshape(long... shape) {
     return Views.reshape(this, shape);
+  }
+
+  /** Returns the elements as a vector, which is a view where {@link #reshape} gives one. */
+  public NDArray flatten() {
+    return reshape(shape().size());
   }
 
   /** Returns a view with a new axis of size 1. */
@@ -540,6 +813,11 @@ public final class NDArray implements AutoCloseable {
     return Views.swapAxes(this, first, second);
   }
 
+  /** Returns a view with one axis in another place, and the others in their order. */
+  public NDArray moveAxis(int from, int to) {
+    return Views.moveAxis(this, from, to);
+  }
+
   /** Returns a view with one axis backwards. */
   public NDArray flip(int axis) {
     return Views.slice(this, Shapes.axis("flip", shape(), axis), -1, Long.MIN_VALUE, -1);
@@ -565,6 +843,16 @@ public final class NDArray implements AutoCloseable {
     return Views.get(this, indices);
   }
 
+  /** Returns views of equal parts along an axis. */
+  public List<NDArray> split(int parts, int axis) {
+    return Split.views(this, axis, Split.equalLengths(this, axis, parts));
+  }
+
+  /** Returns views of consecutive parts of these lengths, which must fill the axis. */
+  public List<NDArray> split(long[] lengths, int axis) {
+    return Split.views(this, axis, Arrays.stream(lengths).boxed().toList());
+  }
+
   /** Returns a view through which no gradient flows. */
   public NDArray detach() {
     return Ops.apply(new Detach(), this);
@@ -580,6 +868,39 @@ public final class NDArray implements AutoCloseable {
   /** Returns a copy of another dtype. Floats are truncated to integers, and integers wrap. */
   public NDArray asType(DType dtype) {
     return Ops.apply(new Convert("asType", value.type().with(dtype)), this);
+  }
+
+  /**
+   * Repeats the whole array along each axis, as NumPy's {@code tile} does. The counts are for the
+   * last axes.
+   */
+  public NDArray tile(long... counts) {
+    return Rearranging.tile(this, counts);
+  }
+
+  /** Repeats each element along an axis. */
+  public NDArray repeat(long count, int axis) {
+    return Rearranging.repeat(this, count, axis);
+  }
+
+  /** Moves the elements forward along an axis; those that leave its end come in at its start. */
+  public NDArray roll(long shift, int axis) {
+    return Rearranging.roll(this, shift, axis);
+  }
+
+  /** Lengthens an axis with a number before and after it. */
+  public NDArray pad(int axis, long before, long after, double value) {
+    return Rearranging.pad(this, axis, before, after, value);
+  }
+
+  /** Lengthens an axis by repeating its first and last elements. */
+  public NDArray padWithEdge(int axis, long before, long after) {
+    return Rearranging.padWithEdge(this, axis, before, after);
+  }
+
+  /** Lengthens an axis by mirroring it about its first and last elements. */
+  public NDArray padWithReflection(int axis, long before, long after) {
+    return Rearranging.padWithReflection(this, axis, before, after);
   }
 
   /** Returns a copy on a device. Its gradient flows back. */
@@ -604,12 +925,25 @@ public final class NDArray implements AutoCloseable {
 
   /** Overwrites this with another array, converted and broadcast to this one's type. */
   public void assign(NDArray source) {
-    Writes.assign(this, source);
+    Writes.assign("assign", this, source);
+  }
+
+  /**
+   * NumPy's {@code this[first, rest...] = source}. Where a position repeats, the last value wins.
+   * With an array as an index, it takes time for all that the other indices select.
+   */
+  public void assign(NDArray source, Index first, Index... rest) {
+    Indexing.assign("assign", this, source, Index.subscripts(first, rest));
   }
 
   /** Sets every element to a number. */
   public void fill(double number) {
     Writes.fill(this, number);
+  }
+
+  /** Sets the indexed elements to a number. */
+  public void fill(double number, Index first, Index... rest) {
+    Indexing.fill(this, number, Index.subscripts(first, rest));
   }
 
   /** Adds another array to this. */
@@ -697,6 +1031,28 @@ public final class NDArray implements AutoCloseable {
   /** Returns the elements in row-major order, converted to {@code long}. */
   public long[] toLongArray() {
     return JavaArrays.toLongs(this);
+  }
+
+  /**
+   * Returns the elements, converted, in a Java array with one level for each axis: for example
+   * {@code toArray(float[][].class)}. It can hold float, double, int, long, byte or boolean.
+   */
+  public <A> A toArray(Class<A> arrayClass) {
+    return NestedArrays.read(this, arrayClass);
+  }
+
+  /**
+   * Puts the elements, in row-major order, into a buffer, and advances its position. A buffer of
+   * floats, doubles, ints or longs gets them converted; one of bytes gets this dtype in its byte
+   * order.
+   */
+  public void copyTo(Buffer target) {
+    RawMemory.copy(this, target);
+  }
+
+  /** Puts the elements, in row-major order and the native byte order, at the start of a segment. */
+  public void copyTo(MemorySegment target) {
+    RawMemory.copy(this, target);
   }
 
   /** Returns the only element. */

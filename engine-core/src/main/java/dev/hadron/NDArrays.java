@@ -1,7 +1,9 @@
 package dev.hadron;
 
 import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.Routine;
 import dev.hadron.internal.ops.array.AlongAxis;
+import dev.hadron.internal.ops.array.Einsum;
 import dev.hadron.internal.ops.host.ArrayFiles;
 import dev.hadron.internal.ops.pointwise.Where;
 import java.nio.file.Path;
@@ -42,20 +44,43 @@ public final class NDArrays {
   }
 
   /**
-   * Loads a {@code .params} file of any MXNet version, in file order. If it has no names, they are
-   * "0", "1" and so on.
+   * Returns {@code a} where the condition is not zero, and a number elsewhere, which must fit in
+   * the dtype of {@code a}.
+   */
+  public static NDArray where(NDArray condition, NDArray a, double b) {
+    try (NDArray otherwise = NDArray.scalar(b, a.dtype())) {
+      return where(condition, a, otherwise);
+    }
+  }
+
+  /**
+   * Returns a sum of products in Einstein's notation, as NumPy's {@code einsum} does: {@code
+   * "bij,bjk->bik"} multiplies batches of matrices. Without an arrow, the result has the letters
+   * that appear once, in alphabetical order. {@code ...} stands for axes that broadcast.
+   */
+  public static NDArray einsum(String equation, NDArray... operands) {
+    return Routine.apply(
+        "einsum", List.of(equation), List.of(operands), in -> Einsum.of(equation, in));
+  }
+
+  /**
+   * Loads MXNet's {@code .params} of any version, NumPy's {@code .npy} or {@code .npz}, or
+   * safetensors, in file order. Arrays without names are "0", "1" and so on.
    *
-   * @throws java.io.UncheckedIOException naming the file, if it is missing, damaged or sparse
+   * @throws java.io.UncheckedIOException naming the file, if it is missing or damaged, or holds
+   *     what has no dtype here
    */
   public static Map<String, NDArray> load(Path file) {
     return ArrayFiles.load(file);
   }
 
   /**
-   * Saves arrays as a {@code .params} file. If this throws, an earlier file of that name is intact.
-   * MXNet reads a file that holds a scalar or an empty array only in its NumPy shape mode.
+   * Saves arrays as {@code .npy}, {@code .npz} or {@code .safetensors}, by the file's extension,
+   * and otherwise as MXNet's {@code .params}. If this throws, an earlier file of that name is
+   * intact.
    *
-   * @throws java.io.UncheckedIOException naming the file, if it cannot be written
+   * @throws java.io.UncheckedIOException naming the file, if it cannot be written or its format
+   *     cannot hold the arrays
    */
   public static void save(Path file, Map<String, NDArray> arrays) {
     ArrayFiles.save(file, arrays);

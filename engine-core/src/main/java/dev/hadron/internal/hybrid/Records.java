@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and makes users' records, which need not be public. */
-final class Records {
+public final class Records {
   private Records() {}
 
   static @Nullable Object get(Record record, RecordComponent component) {
@@ -21,7 +21,7 @@ final class Records {
     }
   }
 
-  static Object make(Class<?> type, @Nullable Object[] components) {
+  public static Object make(Class<?> type, @Nullable Object[] components) {
     try {
       Constructor<?> constructor =
           type.getDeclaredConstructor(
@@ -41,7 +41,7 @@ final class Records {
       return own;
     }
     return new IllegalArgumentException(
-        "cannot reach the arrays in the record "
+        "cannot reach the components of the record "
             + type.getName()
             + ". Make it public and export its package, or open that to dev.hadron.core.",
         cause);

@@ -82,6 +82,23 @@ public final class Shapes {
     return IntStream.range(0, rank).filter(axis -> !axes.contains(axis)).boxed().toList();
   }
 
+  public static Shape of(List<Long> sizes) {
+    return Shape.of(sizes.stream().mapToLong(Long::longValue).toArray());
+  }
+
+  public static List<Long> sizes(Shape shape) {
+    return Arrays.stream(shape.toArray()).boxed().toList();
+  }
+
+  /** Returns the axes counted from the start, or all of them if none is given. */
+  public static List<Integer> axesOrAll(String op, Shape shape, int... axes) {
+    return axes.length == 0 ? range(0, shape.rank()) : axes(op, shape, axes);
+  }
+
+  public static Shape without(Shape shape, List<Integer> axes) {
+    return select(shape, otherAxes(shape.rank(), axes));
+  }
+
   public static Shape with(Shape shape, int axis, long size) {
     long[] sizes = shape.toArray();
     sizes[axis] = size;

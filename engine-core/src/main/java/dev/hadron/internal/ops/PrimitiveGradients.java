@@ -3,7 +3,6 @@ package dev.hadron.internal.ops;
 import static dev.hadron.internal.ops.Differentiable.gradients;
 
 import dev.hadron.NDArray;
-import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.expr.Derivatives;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.primitive.ArgReduce;
@@ -29,6 +28,7 @@ import dev.hadron.internal.ir.primitive.Scatter;
 import dev.hadron.internal.ir.primitive.Slice;
 import dev.hadron.internal.ir.primitive.Unfold;
 import dev.hadron.internal.ir.primitive.Uniform;
+import dev.hadron.internal.ops.array.Assembly;
 import dev.hadron.internal.ops.array.Casts;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,10 +48,14 @@ final class PrimitiveGradients {
       case Reshape _ -> gradients(Ops.apply(new Reshape(x.shape()), dy));
       case Permute op -> gradients(Ops.apply(op.inverse(), dy));
       case Broadcast _ -> gradients(dy);
-      case Slice op -> gradients(Ops.apply(new Overlay(op), zerosLike(x), dy));
+      case Slice op ->
+          gradients(Ops.apply(new Overlay(op), Assembly.constant(x.shape(), 0, x.dtype()), dy));
       case Unfold op -> gradients(Ops.apply(new Fold(op, x.shape()), Casts.widen(dy)));
       case Fold op -> gradients(Ops.apply(op.unfold(), dy));
-      case Overlay op -> gradients(Ops.apply(op, dy, zerosLike(second)), Ops.apply(op.slice(), dy));
+      case Overlay op ->
+          gradients(
+              Ops.apply(op, dy, Assembly.constant(second.shape(), 0, second.dtype())),
+              Ops.apply(op.slice(), dy));
       case Concat op ->
           gradients(
               op.parts(inputs.stream().map(NDArray::shape).toList()).stream()
@@ -95,10 +99,5 @@ final class PrimitiveGradients {
           formula == null ? null : Ops.map(op.name(), op.shape(), operands, _ -> formula));
     }
     return gradients;
-  }
-
-  /** One zero, broadcast, which takes no memory. */
-  private static NDArray zerosLike(NDArray x) {
-    return Ops.apply(new Broadcast(x.shape()), NDArray.zeros(Shapes.SCALAR, x.dtype()));
   }
 }

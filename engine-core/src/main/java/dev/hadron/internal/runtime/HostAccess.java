@@ -1,6 +1,7 @@
 package dev.hadron.internal.runtime;
 
 import dev.hadron.Context;
+import dev.hadron.DType;
 import dev.hadron.internal.backend.Device;
 import dev.hadron.internal.backend.Operand;
 import dev.hadron.internal.engine.Access;
@@ -87,8 +88,13 @@ public final class HostAccess {
    * so it works during shutdown too.
    */
   public static void readBytes(Tensor tensor, Consumer<MemorySegment> consumer) {
-    TensorType type = tensor.type();
-    if (tensor.layout().isContiguous()) {
+    readBytes(tensor, tensor.type().dtype(), consumer);
+  }
+
+  /** The same, with the elements converted to a dtype. */
+  public static void readBytes(Tensor tensor, DType dtype, Consumer<MemorySegment> consumer) {
+    TensorType type = tensor.type().with(dtype);
+    if (tensor.layout().isContiguous() && tensor.type().equals(type)) {
       access(
           tensor,
           Access.READ,
@@ -104,10 +110,13 @@ public final class HostAccess {
     create(
             Layout.contiguous(type),
             memory -> {
+              Tile converted = Tile.of(dtype, Tile.SIZE);
               read(
                   tensor,
-                  (tile, position, count) ->
-                      tile.write(memory, type.dtype(), position, 1, 0, count));
+                  (tile, position, count) -> {
+                    converted.convert(tile, dtype, count);
+                    converted.write(memory, dtype, position, 1, 0, count);
+                  });
               consumer.accept(memory);
             })
         .release();

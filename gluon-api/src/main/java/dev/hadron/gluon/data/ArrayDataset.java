@@ -3,7 +3,7 @@ package dev.hadron.gluon.data;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.internal.ops.Ops;
-import dev.hadron.internal.ops.array.TakeRows;
+import dev.hadron.internal.ops.index.Take;
 
 /** A dataset that is one large batch in memory. */
 record ArrayDataset(Batch all) implements Dataset {
@@ -39,7 +39,7 @@ record ArrayDataset(Batch all) implements Dataset {
 
   private static NDArray rows(NDArray array, NDArray positions) {
     return Ops.apply(
-        new TakeRows(),
+        new Take(0),
         array,
         array.context().equals(positions.context()) ? positions : positions.to(array.context()));
   }

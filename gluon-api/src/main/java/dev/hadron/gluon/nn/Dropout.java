@@ -6,6 +6,7 @@ import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.internal.Require;
 import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.ops.nn.RandomDrop;
+import java.util.List;
 
 /**
  * In training mode, zeroes elements at random and scales the rest to keep the mean. Otherwise does
@@ -15,7 +16,7 @@ public final class Dropout extends Layer {
   private final RandomDrop op;
 
   private Dropout(double rate) {
-    op = new RandomDrop(Require.fraction("Dropout", "rate", rate));
+    op = new RandomDrop(Require.fraction("Dropout", "rate", rate), List.of());
   }
 
   /** Returns a layer that zeroes each element with this probability. */

@@ -1,6 +1,6 @@
 package dev.hadron.internal.ir.primitive;
 
-import dev.hadron.Shape;
+import dev.hadron.internal.ir.TensorType;
 import java.util.List;
 
 /**
@@ -13,7 +13,7 @@ public non-sealed interface HostAlgorithm extends Primitive {
    * The row-major elements of one problem's operands. The inputs are copies, and the outputs start
    * as zeros.
    */
-  record Problem(List<Shape> inputShapes, List<double[]> inputs, List<double[]> outputs) {
+  record Problem(List<TensorType> inputTypes, List<double[]> inputs, List<double[]> outputs) {
     public double[] input(int position) {
       return inputs.get(position);
     }
@@ -24,7 +24,7 @@ public non-sealed interface HostAlgorithm extends Primitive {
 
     /** The size of an axis of an input, not counting the axis of problems. */
     public int size(int input, int axis) {
-      return Math.toIntExact(inputShapes.get(input).get(axis + 1));
+      return Math.toIntExact(inputTypes.get(input).shape().get(axis + 1));
     }
   }
 

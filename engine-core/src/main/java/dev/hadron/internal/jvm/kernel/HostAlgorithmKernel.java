@@ -1,12 +1,12 @@
 package dev.hadron.internal.jvm.kernel;
 
 import dev.hadron.DType;
-import dev.hadron.Shape;
 import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Operand;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.HostAlgorithm;
 import dev.hadron.internal.jvm.tile.DoubleTile;
 import dev.hadron.internal.jvm.tile.Tile;
@@ -24,7 +24,7 @@ final class HostAlgorithmKernel extends PortableKernel {
   private static final int WORK_PER_ELEMENT = 400;
 
   private final HostAlgorithm op;
-  private final List<Shape> inputShapes;
+  private final List<TensorType> inputTypes;
   private final List<Walk> inputs;
   private final List<Walk> outputs;
 
@@ -35,11 +35,11 @@ final class HostAlgorithmKernel extends PortableKernel {
         signature.operands().mapToDouble(layout -> (double) layout.shape().size()).sum()
             * WORK_PER_ELEMENT);
     this.op = op;
-    inputShapes = signature.inputs().stream().map(Layout::shape).toList();
+    inputTypes = signature.inputs().stream().map(Layout::type).toList();
     inputs = signature.inputs().stream().map(Walk::new).toList();
     outputs = signature.outputs().stream().map(Walk::new).toList();
     if (signature.operands().anyMatch(layout -> problemSize(layout) > MAX_ELEMENTS)) {
-      throw op.refuse("one problem must fit in a Java array, but the shapes are " + inputShapes);
+      throw op.refuse("one problem must fit in a Java array, but the inputs are " + inputTypes);
     }
   }
 
@@ -55,11 +55,11 @@ final class HostAlgorithmKernel extends PortableKernel {
   public void run(Launch launch) {
     split(
         launch,
-        inputShapes.getFirst().get(0),
+        inputTypes.getFirst().shape().get(0),
         (from, to) -> {
           var problem =
               new HostAlgorithm.Problem(
-                  inputShapes, allocate(signature().inputs()), allocate(signature().outputs()));
+                  inputTypes, allocate(signature().inputs()), allocate(signature().outputs()));
           var mover = new Mover();
           for (long index = from; index < to; index++) {
             for (int i = 0; i < inputs.size(); i++) {

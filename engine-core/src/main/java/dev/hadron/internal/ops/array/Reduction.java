@@ -20,18 +20,18 @@ public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implem
     MAX,
     MIN,
     ARGMAX,
-    ARGMIN;
+    ARGMIN,
+    PROD,
+    VAR,
+    STD,
+    NORM,
+    ANY,
+    ALL;
 
     /** Reduces these axes, or all if none is given. */
     public NDArray of(NDArray x, boolean keepsAxes, int... axes) {
       return Ops.apply(
-          new Reduction(
-              this,
-              axes.length == 0
-                  ? Shapes.range(0, x.shape().rank())
-                  : Shapes.axes(label(), x.shape(), axes),
-              keepsAxes),
-          x);
+          new Reduction(this, Shapes.axesOrAll(label(), x.shape(), axes), keepsAxes), x);
     }
 
     String label() {
@@ -51,15 +51,18 @@ public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implem
         switch (kind) {
           case SUM -> sum(Casts.ifNeeded(x, Promotion.ofSum(x.dtype())));
           case MEAN -> mean(x);
+          case PROD -> Statistics.product(x, axes);
+          case VAR -> Casts.ifNeeded(Statistics.variance(x, axes), Promotion.floating(x.dtype()));
+          case STD ->
+              Casts.ifNeeded(Statistics.variance(x, axes).sqrt(), Promotion.floating(x.dtype()));
+          case NORM -> Casts.ifNeeded(Statistics.norm(x, axes), Promotion.floating(x.dtype()));
+          case ANY -> Statistics.sum(x.asType(DType.BOOL), axes).gt(0);
+          case ALL -> Statistics.sum(x.not(), axes).eq(0);
           case MAX -> Ops.apply(new Reduce(Reduce.Kind.MAX, axes), x);
           case MIN -> Ops.apply(new Reduce(Reduce.Kind.MIN, axes), x);
           case ARGMAX, ARGMIN -> Ops.apply(new ArgReduce(kind == Kind.ARGMAX, axes.getFirst()), x);
         };
-    return List.of(
-        keepsAxes
-            ? reduced
-            : Views.reshape(
-                reduced, Shapes.select(x.shape(), Shapes.otherAxes(x.shape().rank(), axes))));
+    return List.of(keepsAxes ? reduced : Views.reshape(reduced, Shapes.without(x.shape(), axes)));
   }
 
   /** The sum is taken in a wider type, where it cannot overflow or lose whole numbers. */

@@ -1,8 +1,11 @@
 package dev.hadron.internal.ops.array;
 
+import static dev.hadron.internal.ops.Refusals.require;
+
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Permute;
 import dev.hadron.internal.ir.primitive.Reshape;
 import dev.hadron.internal.ir.primitive.Slice;
@@ -12,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Turns the arguments that users write, with negative positions and sizes left out, into views. */
 public final class Views {
@@ -46,6 +50,44 @@ public final class Views {
     return Ops.apply(new Reshape(shape), x);
   }
 
+  public static NDArray broadcast(NDArray x, Shape shape) {
+    return Ops.apply(new Broadcast(shape), x);
+  }
+
+  /**
+   * Makes one axis of those from {@code from} up to {@code to}. Of none, it makes an axis of size
+   * 1.
+   */
+  public static NDArray merge(NDArray x, int from, int to) {
+    return replaceAxes(x, from, to, Shapes.part(x.shape(), from, to).size());
+  }
+
+  /** Puts other sizes in place of the axes from {@code from} up to {@code to}. */
+  public static NDArray replaceAxes(NDArray x, int from, int to, long... sizes) {
+    return reshape(
+        x,
+        Shapes.join(
+            Shapes.part(x.shape(), 0, from),
+            Shape.of(sizes),
+            Shapes.part(x.shape(), to, x.shape().rank())));
+  }
+
+  /** Adds leading axes of size 1. */
+  public static NDArray withRank(NDArray x, int rank) {
+    return replaceAxes(
+        x, 0, 0, LongStream.generate(() -> 1).limit(rank - x.shape().rank()).toArray());
+  }
+
+  /** Shapes a vector so that it broadcasts along one axis of an array of this rank. */
+  public static NDArray onAxis(NDArray vector, int axis, int rank) {
+    return reshape(
+        vector,
+        Shape.of(
+            IntStream.range(0, rank)
+                .mapToLong(each -> each == axis ? vector.shape().size() : 1)
+                .toArray()));
+  }
+
   public static NDArray expandDims(NDArray x, int axis) {
     int rank = x.shape().rank();
     if (axis < -rank - 1 || axis > rank) {
@@ -64,7 +106,7 @@ public final class Views {
       throw new IllegalArgumentException(
           "squeeze: axis " + axis + " of " + x.shape() + " must have size 1");
     }
-    return reshape(x, Shapes.select(x.shape(), Shapes.otherAxes(x.shape().rank(), List.of(at))));
+    return reshape(x, Shapes.without(x.shape(), List.of(at)));
   }
 
   public static NDArray permute(NDArray x, List<Integer> axes) {
@@ -89,17 +131,26 @@ public final class Views {
     return permute(x, axes);
   }
 
+  /** Moves a run of axes so that it starts at {@code to}, and keeps the others in order. */
+  public static NDArray moveAxes(NDArray x, int from, int count, int to) {
+    List<Integer> moved = Shapes.range(from, from + count);
+    var axes = new ArrayList<>(Shapes.otherAxes(x.shape().rank(), moved));
+    axes.addAll(to, moved);
+    return permute(x, axes);
+  }
+
   /** Python's {@code start:stop:step}. */
   public static NDArray slice(NDArray x, int axis, long start, long stop, long step) {
-    if (step == 0) {
-      throw new IllegalArgumentException("slice: the step cannot be 0");
-    }
     int at = Shapes.axis("slice", x.shape(), axis);
-    long size = x.shape().get(at);
+    return Ops.apply(Slice.along(x.shape(), at, range(x.shape().get(at), start, stop, step)), x);
+  }
+
+  /** Resolves Python's {@code start:stop:step} on an axis of this size. */
+  public static Slice.Range range(long size, long start, long stop, long step) {
+    require(step != 0, "slice: the step cannot be 0");
     long first = bound(start, size, step);
     long count = Math.max(0, Math.ceilDiv(bound(stop, size, step) - first, step));
-    return Ops.apply(
-        Slice.along(x.shape(), at, new Slice.Range(first, count, count > 1 ? step : 1)), x);
+    return new Slice.Range(first, count, count > 1 ? step : 1);
   }
 
   private static long bound(long position, long size, long step) {

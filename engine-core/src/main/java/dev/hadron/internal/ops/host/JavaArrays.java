@@ -25,16 +25,21 @@ import java.util.function.IntFunction;
 /** Copies between Java arrays and storage. */
 public final class JavaArrays {
   /** The longest array that every JVM can make. */
-  private static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
+  static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
 
   private JavaArrays() {}
 
   /** Returns a copy of {@code values}. With no sizes it is a vector. */
   public static NDArray create(DType dtype, MemorySegment values, long[] sizes) {
-    long count = values.byteSize() / dtype.bytes();
+    return create(
+        new TensorType(dtype, shapeFor(values.byteSize() / dtype.bytes(), sizes)),
+        memory -> memory.copyFrom(values));
+  }
+
+  static Shape shapeFor(long count, long[] sizes) {
     Shape shape = sizes.length == 0 ? Shape.of(count) : Shape.of(sizes);
     requireCount("NDArray.of", shape, count);
-    return create(new TensorType(dtype, shape), memory -> memory.copyFrom(values));
+    return shape;
   }
 
   /**
@@ -70,6 +75,12 @@ public final class JavaArrays {
 
   public static long[] toLongs(NDArray array) {
     return read("toLongArray", array, DType.INT64, long[]::new, tile -> ((LongTile) tile).values());
+  }
+
+  /** Lends the row-major bytes of the elements, converted to a dtype. */
+  static void readBytes(String user, NDArray array, DType dtype, Consumer<MemorySegment> consumer) {
+
+    Handles.use(user, array, tensor -> HostAccess.readBytes(tensor, dtype, consumer));
   }
 
   private static <A> A read(

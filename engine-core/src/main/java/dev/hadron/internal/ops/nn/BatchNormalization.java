@@ -1,5 +1,7 @@
 package dev.hadron.internal.ops.nn;
 
+import static dev.hadron.internal.ops.Refusals.requireShape;
+
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
@@ -32,7 +34,11 @@ public record BatchNormalization(double epsilon) implements Differentiable {
 
     @Override
     public List<NDArray> define(List<NDArray> inputs) {
-      return List.of(inputs.get(0).mul(momentum).add(inputs.get(1).mul(1 - momentum)));
+      NDArray running = inputs.get(0);
+      return List.of(
+          Casts.ifNeeded(
+              Casts.widen(running).mul(momentum).add(Casts.widen(inputs.get(1)).mul(1 - momentum)),
+              running.dtype()));
     }
   }
 
@@ -50,16 +56,24 @@ public record BatchNormalization(double epsilon) implements Differentiable {
   public NDArray train(
       NDArray x, NDArray gamma, NDArray beta, List<NDArray> running, double momentum) {
     List<NDArray> outputs = Ops.applyAll(this, List.of(x, gamma, beta));
-    for (int i = 0; i < running.size(); i++) {
-      try (NDArray recorded = outputs.get(1 + i);
-          NDArray statistic = recorded.detach()) {
-        if (x.shape().size() > 0) {
-          Ops.applyAll(
-              new InPlace(new MovingAverage(momentum), true), List.of(running.get(i), statistic));
-        }
+    try (NDArray mean = outputs.get(1);
+        NDArray variance = outputs.get(2)) {
+      if (x.shape().size() > 0) {
+        track(running, List.of(mean, variance), momentum);
       }
     }
     return outputs.getFirst();
+  }
+
+  /** Moves each running statistic towards the batch's. */
+  public static void track(List<NDArray> running, List<NDArray> ofBatch, double momentum) {
+    for (int i = 0; i < running.size(); i++) {
+      requireShape(NAME + ": a running statistic", running.get(i), ofBatch.get(i).shape());
+      try (NDArray statistic = ofBatch.get(i).detach()) {
+        Ops.applyAll(
+            new InPlace(new MovingAverage(momentum), true), List.of(running.get(i), statistic));
+      }
+    }
   }
 
   @Override

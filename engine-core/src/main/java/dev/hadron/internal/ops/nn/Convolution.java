@@ -1,17 +1,20 @@
 package dev.hadron.internal.ops.nn;
 
+import static dev.hadron.internal.ops.Refusals.require;
+
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.Matmul;
-import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.array.Views;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * is a third input. Defined as one matrix product per group, of windows by filters.
  */
 public record Convolution(Sliding sliding, int groups) implements Differentiable {
+  public Convolution {
+    require(groups > 0, "Convolution: the number of groups must be positive, but it is %d", groups);
+  }
+
   /** The shape of the weights for this data, which is checked as far as it can be without them. */
   public Shape weightShape(TensorType data, long outChannels) {
     sliding.resultShape(this, data, outChannels);
@@ -41,6 +48,14 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
   public List<TensorType> infer(List<TensorType> inputs) {
     TensorType data = inputs.get(0);
     TensorType weight = inputs.get(1);
+    if (weight.rank() != 2 + sliding.window().rank()
+        || !Shapes.part(weight.shape(), 2, weight.rank()).equals(sliding.window().shape())) {
+      throw refuse(
+          "the weight must be (filters, channels) by the window "
+              + sliding.window().shape()
+              + ", but it is "
+              + weight.shape());
+    }
     long outChannels = weight.shape().get(0);
     if (!weight.shape().equals(weightShape(data, outChannels))) {
       throw refuse(
@@ -59,6 +74,9 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
 
   @Override
   public List<NDArray> define(List<NDArray> inputs) {
+    if (Casts.isHalf(inputs.getFirst())) {
+      return Casts.inFloat32(this, inputs);
+    }
     Shape result =
         sliding.resultShape(this, Handles.type(inputs.get(0)), inputs.get(1).shape().get(0));
     NDArray product =
@@ -118,7 +136,7 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
   }
 
   /** Takes (result gradient, weight), and gives the gradient of data of this shape. */
-  public record DataGradient(Convolution forward, Shape data) implements CompositeOp {
+  public record DataGradient(Convolution forward, Shape data) implements Differentiable {
     @Override
     public String name() {
       return "ConvolutionDataGradient";
@@ -132,6 +150,9 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
     @Override
     public List<NDArray> define(List<NDArray> inputs) {
       NDArray dy = inputs.get(0);
+      if (Casts.isHalf(dy)) {
+        return Casts.inFloat32(this, inputs);
+      }
       NDArray rows =
           Ops.apply(
               new Matmul(),
@@ -148,12 +169,21 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
               Views.moveAxis(grouped, 0, 2), forward.sliding.windowsShape(dy.shape(), data.get(1)));
       return List.of(forward.sliding.addBack(windows, data));
     }
+
+    @Override
+    public List<@Nullable NDArray> gradient(
+        List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+      NDArray dx = outputGradients.getFirst();
+      return Differentiable.gradients(
+          Ops.apply(forward, dx, inputs.get(1)),
+          Ops.apply(new WeightGradient(forward, false), dx, inputs.get(0)));
+    }
   }
 
   /**
    * Takes (data, result gradient), and gives the gradient of the weight and, if asked, of the bias.
    */
-  public record WeightGradient(Convolution forward, boolean withBias) implements CompositeOp {
+  public record WeightGradient(Convolution forward, boolean withBias) implements Differentiable {
     @Override
     public String name() {
       return "ConvolutionWeightGradient";
@@ -171,6 +201,9 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
     public List<NDArray> define(List<NDArray> inputs) {
       NDArray x = inputs.get(0);
       NDArray dy = inputs.get(1);
+      if (Casts.isHalf(x)) {
+        return Casts.inFloat32(this, inputs);
+      }
       Shape shape = forward.weightShape(Handles.type(x), dy.shape().get(1));
       NDArray product =
           Ops.apply(new Matmul(), forward.resultRows(dy).swapAxes(1, 2), forward.windowRows(x));
@@ -180,6 +213,17 @@ public record Convolution(Sliding sliding, int groups) implements Differentiable
       return withBias
           ? List.of(weight, dy.sum(Parameters.allButChannels(dy.shape())))
           : List.of(weight);
+    }
+
+    @Override
+    public List<@Nullable NDArray> gradient(
+        List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+      NDArray x = inputs.get(0);
+      return Differentiable.gradients(
+          Ops.apply(
+              new DataGradient(forward, x.shape()), inputs.get(1), outputGradients.getFirst()),
+          Ops.applyAll(forward, Stream.concat(Stream.of(x), outputGradients.stream()).toList())
+              .getFirst());
     }
   }
 }

@@ -56,7 +56,7 @@ public record CrossEntropy(int classAxis, boolean takesDistributions) implements
   /** Checks class numbers against the scores, and gives them the class axis, with size 1. */
   static NDArray alongClasses(Op op, NDArray labels, Shape scores, int axis) {
     Shape withAxis = Shapes.with(scores, axis, 1);
-    Shape withoutAxis = Shapes.select(scores, Shapes.otherAxes(scores.rank(), List.of(axis)));
+    Shape withoutAxis = Shapes.without(scores, List.of(axis));
     if (!labels.shape().equals(withAxis) && !labels.shape().equals(withoutAxis)) {
       throw op.refuse(
           "scores "

@@ -30,6 +30,9 @@ public record FullyConnected(boolean flattens) implements Differentiable {
   public List<TensorType> infer(List<TensorType> inputs) {
     TensorType data = inputs.get(0);
     Shape weight = inputs.get(1).shape();
+    if (weight.rank() != 2) {
+      throw refuse("the weight must be (units, features), but it is " + weight);
+    }
     if (features(data) != weight.get(1)) {
       throw refuse(
           "data "

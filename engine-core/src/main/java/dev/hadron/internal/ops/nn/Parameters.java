@@ -4,7 +4,7 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
-import java.util.Arrays;
+import dev.hadron.internal.ops.array.Views;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -38,10 +38,7 @@ final class Parameters {
 
   /** Shapes a vector so that it broadcasts along axis 1 of the data. */
   static NDArray perChannel(NDArray vector, Shape data) {
-    long[] sizes = new long[data.rank()];
-    Arrays.fill(sizes, 1);
-    sizes[1] = data.get(1);
-    return vector.reshape(sizes);
+    return Views.onAxis(vector, 1, data.rank());
   }
 
   static int[] allButChannels(Shape data) {

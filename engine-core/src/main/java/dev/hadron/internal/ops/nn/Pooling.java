@@ -30,6 +30,9 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
   public List<TensorType> infer(List<TensorType> inputs) {
     TensorType data = inputs.getFirst();
     sliding.requireData(this, data);
+    if (sliding.window().dilation().stream().anyMatch(each -> each != 1)) {
+      throw refuse("a pool cannot be dilated, but the dilation is " + sliding.window().dilation());
+    }
     for (int i = 0; i < sliding.window().rank(); i++) {
       if (sliding.padding().get(i) >= sliding.window().size().get(i)
           || data.shape().get(2 + i) == 0) {

@@ -1,8 +1,12 @@
 package dev.hadron.internal.ops.nn;
 
+import static dev.hadron.internal.ops.Refusals.require;
+
 import dev.hadron.DType;
 import dev.hadron.NDArray;
+import dev.hadron.Shape;
 import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.primitive.Uniform;
@@ -13,8 +17,15 @@ import java.util.List;
 
 /**
  * Takes (data, key). Zeroes each element with a probability, and scales the rest to keep the mean.
+ *
+ * @param sharedAxes the axes along which elements are kept or dropped together
  */
-public record RandomDrop(double rate) implements CompositeOp {
+public record RandomDrop(double rate, List<Integer> sharedAxes) implements CompositeOp {
+  public RandomDrop {
+    require(rate >= 0 && rate <= 1, "Dropout: the rate must be from 0 to 1, but it is %s", rate);
+    sharedAxes = List.copyOf(sharedAxes);
+  }
+
   public NDArray draw(NDArray x) {
     return Ops.call(this, List.of(x), List.of(Dispatcher.randomKey()), null).getFirst();
   }
@@ -30,7 +41,10 @@ public record RandomDrop(double rate) implements CompositeOp {
     if (!x.dtype().isFloating()) {
       throw refuse("data must be floating-point, but it is " + Handles.type(x));
     }
-    NDArray draws = Ops.apply(new Uniform(new TensorType(DType.FLOAT32, x.shape())), inputs.get(1));
+    long[] choices = x.shape().toArray();
+    sharedAxes.forEach(axis -> choices[Shapes.axis(name(), x.shape(), axis)] = 1);
+    NDArray draws =
+        Ops.apply(new Uniform(new TensorType(DType.FLOAT32, Shape.of(choices))), inputs.get(1));
     return List.of(
         Ops.map(
             name(),
@@ -41,7 +55,7 @@ public record RandomDrop(double rate) implements CompositeOp {
               return e.get(1)
                   .lt(rate)
                   .cast(value.type())
-                  .select(0, value.mul(1 / (1 - rate)))
+                  .select(0, value.mul(rate == 1 ? 0 : 1 / (1 - rate)))
                   .cast(x.dtype());
             }));
   }

@@ -4,6 +4,7 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ir.expr.Fn;
 import dev.hadron.internal.ir.expr.Scalar;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -26,6 +27,33 @@ public enum Formula {
   SIN("sin", Kind.FLOATING, x -> x.sin()),
   COS("cos", Kind.FLOATING, x -> x.cos()),
   TANH("tanh", Kind.FLOATING, x -> x.tanh()),
+  TAN("tan", Fn.TAN),
+  ASIN("asin", Fn.ASIN),
+  ACOS("acos", Fn.ACOS),
+  ATAN("atan", Fn.ATAN),
+  SINH("sinh", Fn.SINH),
+  COSH("cosh", Fn.COSH),
+  ASINH("asinh", Fn.ASINH),
+  ACOSH("acosh", Fn.ACOSH),
+  ATANH("atanh", Fn.ATANH),
+  CBRT("cbrt", Fn.CBRT),
+  EXPM1("expm1", Fn.EXPM1),
+  ERF("erf", Fn.ERF),
+  INVERSE_ERF("inverseErf", Fn.INVERSE_ERF),
+  GAMMA("gamma", Fn.GAMMA),
+  LOG_GAMMA("logGamma", Fn.LOG_GAMMA),
+  LOG2("log2", Kind.FLOATING, x -> logarithm(x, 2)),
+  LOG10("log10", Kind.FLOATING, x -> logarithm(x, 10)),
+  RECIPROCAL("reciprocal", Kind.FLOATING, x -> x.constant(1).div(x)),
+  RSQRT("rsqrt", Kind.FLOATING, x -> x.constant(1).div(x.sqrt())),
+  SIGN("sign", Kind.ARITHMETIC, x -> x.eq(x).select(x.sign(), x)),
+  FLOOR("floor", Kind.ARITHMETIC, x -> x.floor()),
+  CEIL("ceil", Kind.ARITHMETIC, x -> x.ceil()),
+  ROUND("round", Kind.ARITHMETIC, Formula::roundToEven),
+  IS_NAN("isNaN", Kind.COMPARISON, x -> x.ne(x)),
+  IS_FINITE("isFinite", Kind.COMPARISON, x -> x.sub(x).eq(0)),
+  NOT("not", Kind.COMPARISON, x -> x.eq(0)),
+  GELU("gelu", Kind.FLOATING, x -> x.mul(Math.sqrt(0.5)).apply(Fn.ERF).add(1).mul(x.mul(0.5))),
   SOFTSIGN("softsign", Kind.FLOATING, x -> x.div(x.abs().add(1))),
 
   /**
@@ -53,6 +81,9 @@ public enum Formula {
   MUL("mul", Kind.ARITHMETIC, (a, b) -> a.mul(b)),
   DIV("div", Kind.FLOATING, (a, b) -> a.div(b)),
   POW("pow", Kind.ARITHMETIC, (a, b) -> a.pow(b)),
+  MOD("mod", Kind.ARITHMETIC, (a, b) -> a.mod(b)),
+  FLOOR_DIV("floorDiv", Kind.ARITHMETIC, Formula::floorDiv),
+  HYPOT("hypot", Kind.FLOATING, (a, b) -> a.apply(Fn.HYPOT, b)),
   // NaN wins; a tie goes to the left operand, and so does its gradient.
   MAXIMUM("maximum", Kind.ARITHMETIC, (a, b) -> a.lt(b).select(b, b.eq(b).select(a, b))),
   MINIMUM("minimum", Kind.ARITHMETIC, (a, b) -> b.lt(a).select(b, b.eq(b).select(a, b))),
@@ -62,7 +93,10 @@ public enum Formula {
   LT("lt", Kind.COMPARISON, (a, b) -> a.lt(b)),
   LE("le", Kind.COMPARISON, (a, b) -> a.le(b)),
   GT("gt", Kind.COMPARISON, (a, b) -> b.lt(a)),
-  GE("ge", Kind.COMPARISON, (a, b) -> b.le(a));
+  GE("ge", Kind.COMPARISON, (a, b) -> b.le(a)),
+  AND("and", Kind.COMPARISON, (a, b) -> a.truth().mul(b.truth())),
+  OR("or", Kind.COMPARISON, (a, b) -> a.select(1, b.truth())),
+  XOR("xor", Kind.COMPARISON, (a, b) -> a.truth().ne(b.truth()));
 
   /** What a formula does to dtypes. */
   enum Kind {
@@ -85,6 +119,10 @@ public enum Formula {
   final Function<List<Expr>, Expr> value;
   final @Nullable Gradient gradient;
 
+  Formula(String label, Fn step) {
+    this(label, Kind.FLOATING, x -> x.apply(step), null);
+  }
+
   Formula(String label, Kind kind, UnaryOperator<Expr> value) {
     this(label, kind, value, null);
   }
@@ -101,6 +139,26 @@ public enum Formula {
     this.kind = kind;
     this.value = operands -> value.apply(operands.get(0), operands.get(1));
     this.gradient = null;
+  }
+
+  /** In float64, so that in float32 a power of the base gives a whole number. */
+  private static Expr logarithm(Expr x, double base) {
+    return x.cast(DType.FLOAT64).log().div(Math.log(base)).cast(x.type());
+  }
+
+  private static Expr roundToEven(Expr x) {
+    if (!x.type().isFloating()) {
+      return x;
+    }
+    return x.sub(x.floor()).eq(0.5).select(x.mul(0.5).round().mul(2), x.round());
+  }
+
+  /** The quotient of what the remainder leaves is whole, but for rounding. */
+  private static Expr floorDiv(Expr a, Expr b) {
+    if (a.type().isFloating()) {
+      return b.eq(0).select(a.div(b).floor(), a.sub(a.mod(b)).div(b).round());
+    }
+    return a.div(b).sub(a.mod(b).ne(a.apply(Fn.REMAINDER, b)));
   }
 
   private static Expr relu(Expr x) {

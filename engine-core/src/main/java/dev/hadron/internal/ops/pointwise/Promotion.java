@@ -35,7 +35,7 @@ public final class Promotion {
     return dtype.isFloating() ? dtype : DType.INT64;
   }
 
-  static boolean holds(DType dtype, long value) {
+  public static boolean holds(DType dtype, long value) {
     return switch (dtype) {
       case INT8 -> value == (byte) value;
       case UINT8 -> value >= 0 && value <= 0xFF;

@@ -14,9 +14,9 @@ import java.util.List;
 public final class Writes {
   private Writes() {}
 
-  public static void assign(NDArray target, NDArray source) {
+  public static void assign(String user, NDArray target, NDArray source) {
     Ops.applyAll(
-        new InPlace(new Convert("assign", Handles.type(target)), false), List.of(target, source));
+        new InPlace(new Convert(user, Handles.type(target)), false), List.of(target, source));
   }
 
   /** From now on, a write that fails or is skipped leaves the array as it was, and readable. */

@@ -24,8 +24,8 @@ public final class Recorded {
   }
 
   /** Reads a file with one case on each line. */
-  public static List<JsonNode> cases(String name) {
-    List<String> lines = assertDoesNotThrow(() -> Files.readAllLines(FOLDER.resolve(name)));
+  public static List<JsonNode> cases(Path file) {
+    List<String> lines = assertDoesNotThrow(() -> Files.readAllLines(file));
     assertFalse(lines.isEmpty());
     return lines.stream().map(line -> assertDoesNotThrow(() -> JSON.readTree(line))).toList();
   }
@@ -36,9 +36,15 @@ public final class Recorded {
     JsonNode data = json.get("data");
     NDArray flat =
         dtype.isFloating()
-            ? NDArray.of(data.valueStream().mapToDouble(JsonNode::asDouble).toArray())
+            ? NDArray.of(data.valueStream().mapToDouble(Recorded::number).toArray())
             : NDArray.of(data.valueStream().mapToLong(JsonNode::asLong).toArray());
     return flat.asType(dtype)
         .reshape(json.get("shape").valueStream().mapToLong(JsonNode::asLong).toArray());
+  }
+
+  private static double number(JsonNode json) {
+    return json.isTextual()
+        ? Double.parseDouble(json.asText().replace("nan", "NaN").replace("inf", "Infinity"))
+        : json.asDouble();
   }
 }

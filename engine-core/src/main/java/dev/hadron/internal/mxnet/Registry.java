@@ -1,0 +1,65 @@
+package dev.hadron.internal.mxnet;
+
+import static dev.hadron.internal.ops.Refusals.require;
+
+import dev.hadron.internal.mxnet.family.Families;
+import dev.hadron.internal.mxnet.schema.Family;
+import dev.hadron.internal.mxnet.schema.NamedOperator;
+import dev.hadron.internal.mxnet.schema.Schema;
+import dev.hadron.internal.mxnet.schema.Spelling;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds operators by name. Thread-safe. */
+public final class Registry {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w.]*");
+  private static final List<Family> FAMILIES = Families.all();
+  private static final Map<String, NamedOperator> BY_NAME = new ConcurrentHashMap<>();
+
+  static {
+    FAMILIES.stream().flatMap(family -> family.operators().stream()).forEach(Registry::add);
+  }
+
+  private Registry() {}
+
+  /** MXNet's operators. */
+  public static List<Family> families() {
+    return FAMILIES;
+  }
+
+  public static Set<String> names() {
+    return Collections.unmodifiableSet(new TreeSet<>(BY_NAME.keySet()));
+  }
+
+  public static NamedOperator find(String name) {
+    NamedOperator operator = BY_NAME.get(name);
+    if (operator == null) {
+      throw new IllegalArgumentException(
+          "There is no operator '" + name + "'." + Spelling.suggest(name, BY_NAME.keySet()));
+    }
+    return operator;
+  }
+
+  /** Adding an equal operator again does nothing. */
+  public static void add(NamedOperator operator) {
+    Schema schema = operator.schema();
+    for (String name :
+        Stream.concat(Stream.of(schema.name()), schema.aliases().stream()).toList()) {
+      require(
+          NAME.matcher(name).matches(),
+          "register: a name is letters, digits, underscores and dots, but this is '%s'",
+          name);
+      NamedOperator earlier = BY_NAME.putIfAbsent(name, operator);
+      require(
+          earlier == null || earlier.equals(operator),
+          "register: another operator is already named '%s'",
+          name);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.hadron.internal.mxnet.family;
+
+import static dev.hadron.internal.ops.Refusals.require;
+
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import dev.hadron.internal.mxnet.schema.Family;
+import dev.hadron.internal.mxnet.schema.Invocation;
+import dev.hadron.internal.ops.pointwise.Promotion;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Operators that keep the values. */
+final class CopyOperators {
+  private CopyOperators() {}
+
+  static void declare(Family family) {
+    family.define("_copy", "data").alias("identity").as(Invocation::data);
+    family.define("_identity_with_attr_like_rhs", "lhs", "rhs").as(Invocation::data);
+    family.define("BlockGrad", "data").alias("stop_gradient").as(call -> call.data().detach());
+    family
+        .define("Cast", "data")
+        .alias("cast")
+        .dtype(DType.FLOAT32)
+        .required()
+        .as(call -> call.data().asType(call.dtype()));
+    family
+        .define("amp_cast", "data")
+        .dtype(DType.FLOAT32)
+        .required()
+        .as(call -> call.data().asType(call.dtype()));
+    family
+        .define("amp_multicast", "data...")
+        .integer("num_outputs")
+        .flags("cast_narrow")
+        .asAll(CopyOperators::toCommonDtype);
+    family
+        .define("cast_storage", "data")
+        .choice("stype", "default", "csr", "row_sparse")
+        .required()
+        .as(
+            call -> {
+              require(
+                  call.is("stype", "default"),
+                  "there are no sparse arrays, so stype must be 'default'");
+              return call.data();
+            });
+  }
+
+  private static List<NDArray> toCommonDtype(Invocation call) {
+    List<NDArray> inputs = call.inputs(call.integer("num_outputs"));
+    Stream<DType> dtypes = inputs.stream().map(NDArray::dtype);
+    DType common =
+        (call.flag("cast_narrow")
+                ? dtypes.min(
+                    Comparator.comparing((DType dtype) -> !dtype.isFloating())
+                        .thenComparingInt(DType::bytes))
+                : dtypes.reduce(Promotion::of))
+            .orElseThrow();
+    return inputs.stream().map(input -> input.asType(common)).toList();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.hadron.internal.mxnet.schema;
+
+import dev.hadron.Context;
+import dev.hadron.DType;
+import dev.hadron.NDArray;
+import dev.hadron.internal.ir.expr.Scalar;
+import dev.hadron.internal.ir.graph.Tie;
+import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.Refusals;
+import dev.hadron.internal.ops.Routine;
+import dev.hadron.internal.ops.Temporaries;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * One of MXNet's operators. A call runs as one routine, whose results are new arrays with at least
+ * one axis. As in MXNet, a backward pass through it reaches every input, if only with zeros.
+ *
+ * @param varying attributes that enter as operands, so that a new value needs no new plan
+ * @param waitsForData whether a shape depends on the data, so that the body must run outside a
+ *     routine
+ */
+record Adapter(
+    Schema schema,
+    Set<String> varying,
+    boolean waitsForData,
+    Function<Invocation, List<NDArray>> body)
+    implements NamedOperator {
+  private record Identity(String name, Map<String, Object> attributes) {}
+
+  /** Stands for a varying attribute: {@code count} scalars, from this one. */
+  record Operands(int first, int count) {}
+
+  @Override
+  public List<NDArray> invoke(Map<String, String> attributes, List<NDArray> inputs) {
+    try {
+      schema.checkInputCount(inputs.size());
+      Map<String, Object> values = schema.parse(attributes);
+      if (waitsForData) {
+        return Temporaries.aroundAll(() -> body.apply(new Invocation(values, inputs, List.of())));
+      }
+      List<Scalar> scalars = takeOperands(values);
+      int count = inputs.size();
+      return Routine.call(
+          schema.name(),
+          new Identity(schema.name(), values),
+          inputs,
+          scalars,
+          (Context) values.get("ctx"),
+          all ->
+              define(
+                  new Invocation(values, all.subList(0, count), all.subList(count, all.size()))));
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw Refusals.under(
+          schema.name(),
+          e,
+          "The inputs are ["
+              + Refusals.types(inputs)
+              + "], and the attributes "
+              + new TreeMap<>(attributes)
+              + ".");
+    }
+  }
+
+  private List<Scalar> takeOperands(Map<String, Object> values) {
+    var scalars = new ArrayList<Scalar>();
+    for (Attribute attribute : schema.attributes()) {
+      Object value = varying.contains(attribute.name()) ? values.get(attribute.name()) : null;
+      if (value != null) {
+        List<?> numbers = value instanceof List<?> list ? list : List.of(value);
+        values.put(attribute.name(), new Operands(scalars.size(), numbers.size()));
+        numbers.forEach(
+            number -> scalars.add(Scalar.of(((Number) number).doubleValue(), DType.FLOAT64)));
+      }
+    }
+    return scalars;
+  }
+
+  private List<NDArray> define(Invocation call) {
+    return body.apply(call).stream()
+        .map(output -> output.shape().rank() == 0 ? output.reshape(1) : output)
+        .map(
+            output ->
+                Ops.applyAll(
+                        new Tie(),
+                        Stream.concat(Stream.of(output), call.inputs().stream()).toList())
+                    .getFirst())
+        .toList();
+  }
+}

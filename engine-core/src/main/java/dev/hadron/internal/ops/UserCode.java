@@ -1,0 +1,24 @@
+package dev.hadron.internal.ops;
+
+import dev.hadron.NDArray;
+import java.util.List;
+
+/** What users' composites and functions share. */
+public final class UserCode {
+  private UserCode() {}
+
+  /** A lambda or an anonymous class has no name of its own. */
+  public static String nameOf(Object operator, String fallback) {
+    Class<?> type = operator.getClass();
+    return type.isAnonymousClass() || type.isHidden() ? fallback : type.getSimpleName();
+  }
+
+  public static NDArray only(String name, List<NDArray> outputs) {
+    if (outputs.size() != 1) {
+      outputs.forEach(NDArray::close);
+      throw new IllegalStateException(
+          name + ": has " + outputs.size() + " outputs, so call applyAll");
+    }
+    return outputs.getFirst();
+  }
+}

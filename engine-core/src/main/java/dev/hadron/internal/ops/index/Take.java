@@ -1,0 +1,54 @@
+package dev.hadron.internal.ops.index;
+
+import dev.hadron.NDArray;
+import dev.hadron.Shape;
+import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.primitive.Gather;
+import dev.hadron.internal.ops.CompositeOp;
+import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.Routine;
+import dev.hadron.internal.ops.array.Views;
+import java.util.List;
+
+/**
+ * Takes (data, positions), and replaces an axis of the data with the positions' axes. They must be
+ * in range.
+ */
+public record Take(int axis) implements CompositeOp {
+  public static NDArray along(int axis, NDArray data, NDArray positions) {
+    return Ops.apply(new Take(Shapes.axis("take", data.shape(), axis)), data, positions);
+  }
+
+  /** A negative index counts from the end. */
+  public static NDArray checked(int axis, NDArray data, NDArray indices) {
+    long length = data.shape().get(Shapes.axis("take", data.shape(), axis));
+    return Routine.apply(
+        "take",
+        List.of(axis),
+        List.of(data, indices),
+        in -> along(axis, in.get(0), Positions.checked(in.get(1), length)));
+  }
+
+  @Override
+  public String name() {
+    return "take";
+  }
+
+  @Override
+  public List<NDArray> define(List<NDArray> inputs) {
+    NDArray rows = Views.moveAxis(inputs.get(0), axis, 0);
+    NDArray positions = inputs.get(1);
+    Shape row = Shapes.part(rows.shape(), 1, rows.shape().rank());
+    NDArray picked =
+        Ops.apply(
+            new Gather(0),
+            rows.reshape(rows.shape().get(0), row.size()),
+            Rows.spread(positions, row.size()));
+    return List.of(
+        Views.moveAxes(
+            Views.reshape(picked, Shapes.join(positions.shape(), row)),
+            0,
+            positions.shape().rank(),
+            axis));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.hadron.internal.ops.linalg;
+
+import dev.hadron.NDArray;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.primitive.HostAlgorithm;
+import dev.hadron.internal.ops.Differentiable;
+import dev.hadron.internal.ops.Ops;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes (A, B), and solves A X = B.
+ *
+ * @param failsIfSingular whether a singular A fails the result, or gives zeros
+ */
+public record Solve(boolean failsIfSingular) implements Differentiable {
+  private record ByElimination(boolean failsIfSingular) implements HostAlgorithm {
+    @Override
+    public List<TensorType> infer(List<TensorType> inputs) {
+      return inputs.subList(1, 2);
+    }
+
+    @Override
+    public void solve(Problem problem) {
+      int n = problem.size(0, 0);
+      int columns = problem.size(1, 1);
+      double[] b = problem.input(1);
+      if (Elimination.triangulate(problem.input(0), n, b, columns) != 0) {
+        TriangularSolve.substitute(problem.input(0), n, b, columns, false);
+        System.arraycopy(b, 0, problem.output(0), 0, b.length);
+      } else if (failsIfSingular) {
+        throw new ArithmeticException("the matrix is singular");
+      }
+    }
+  }
+
+  public NDArray invert(NDArray a) {
+    Matrices.requireSquare(this, a);
+    return Ops.apply(this, a, Matrices.identityLike(a));
+  }
+
+  @Override
+  public String name() {
+    return "solve";
+  }
+
+  @Override
+  public List<NDArray> define(List<NDArray> inputs) {
+    Matrices.requireSystem(this, inputs.get(0), inputs.get(1));
+    return Matrices.each(new ByElimination(failsIfSingular), inputs);
+  }
+
+  @Override
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    NDArray db = Ops.apply(this, Matrices.transpose(inputs.get(0)), outputGradients.getFirst());
+    return Differentiable.gradients(db.matmul(Matrices.transpose(outputs.getFirst())).neg(), db);
+  }
+}
