@@ -19,13 +19,15 @@ module dev.hadron.core {
       dev.hadron.profiler,
       dev.hadron.testing;
   exports dev.hadron.internal.dispatch to
-      dev.hadron.gluon;
+      dev.hadron.gluon,
+      dev.hadron.testing;
   exports dev.hadron.internal.engine to
       dev.hadron.gluon,
       dev.hadron.profiler,
       dev.hadron.testing;
   exports dev.hadron.internal.hybrid to
-      dev.hadron.gluon;
+      dev.hadron.gluon,
+      dev.hadron.testing;
   exports dev.hadron.internal.ir to
       dev.hadron.dnnl,
       dev.hadron.gluon;
@@ -39,6 +41,8 @@ module dev.hadron.core {
       dev.hadron.dnnl,
       dev.hadron.gluon;
   exports dev.hadron.internal.ops.array to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ops.index to
       dev.hadron.gluon;
   exports dev.hadron.internal.ops.nn to
       dev.hadron.dnnl,

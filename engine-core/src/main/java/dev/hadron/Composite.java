@@ -26,7 +26,6 @@ import java.util.List;
 @FunctionalInterface
 public interface Composite {
   /** An operator of one input and one output. */
-  @FunctionalInterface
   interface Unary extends Composite {
     /** Computes the output from a traced input. */
     NDArray define(NDArray x);

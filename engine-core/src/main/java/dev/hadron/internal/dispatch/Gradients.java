@@ -11,6 +11,7 @@ import dev.hadron.internal.dispatch.tape.Sink;
 import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.engine.Listeners;
 import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.graph.Tie;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +92,7 @@ public final class Gradients {
           gradients.add(
               new Stored(
                   gradient == null
-                      ? zerosLike(variables.get(i))
+                      ? zerosFor(variables.get(i), borrowed.operands.get(i))
                       : recorder
                           .run(Elementwise.copy(gradient.tensor().type()), List.of(gradient), null)
                           .getFirst()));
@@ -154,6 +155,18 @@ public final class Gradients {
               + " is not on the tape. Call attachGrad() on it before recording.");
     }
     return link;
+  }
+
+  /** While recording, these stay on the tape, so that the next derivative is zeros too. */
+  private Taped zerosFor(Value variable, Taped tracked) {
+    Taped zeros = zerosLike(variable);
+    try {
+      return Modes.current().isRecording()
+          ? recorder.run(new Tie(), List.of(zeros, tracked), null).getFirst()
+          : zeros.retain();
+    } finally {
+      zeros.release();
+    }
   }
 
   private Taped zerosLike(Value value) {

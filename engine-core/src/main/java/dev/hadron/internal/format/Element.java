@@ -10,8 +10,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 import java.util.Optional;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The element types of NumPy and safetensors that a dtype can hold exactly. */
 enum Element {
@@ -78,7 +80,7 @@ enum Element {
       case INT16 -> widenShorts(memory, count, -1);
       case UINT16 -> widenShorts(memory, count, 0xFFFF);
       case UINT32 -> widenUnsignedInts(memory, count);
-      case UINT64 -> requireSigned(input, memory, count);
+      case UINT64 -> warnIfSignChanges(input, memory, count);
       default -> {}
     }
   }
@@ -97,16 +99,17 @@ enum Element {
     }
   }
 
-  private static void requireSigned(Input input, MemorySegment memory, long count)
-      throws IOException {
-    for (long i = 0; i < count; i++) {
-      long value = memory.getAtIndex(JAVA_LONG_UNALIGNED, i);
-      if (value < 0) {
-        throw input.malformed(
-            "its dtype is uint64, which is loaded as int64, but it holds "
-                + Long.toUnsignedString(value)
-                + ", which int64 cannot");
-      }
+  /**
+   * The bits are kept, as Java keeps an unsigned long, so that one array does not make a file
+   * unreadable.
+   */
+  private static void warnIfSignChanges(Input input, MemorySegment memory, long count) {
+    if (LongStream.range(0, count).anyMatch(i -> memory.getAtIndex(JAVA_LONG_UNALIGNED, i) < 0)) {
+      LoggerFactory.getLogger(Element.class)
+          .warn(
+              "Loading {}",
+              input.describe(
+                  "uint64 values from 2^63 up become the negative int64 values with their bits"));
     }
   }
 }

@@ -124,7 +124,7 @@ final class Input {
     return new IOException(describe(problem), cause);
   }
 
-  private String describe(String problem) {
+  String describe(String problem) {
     return "in " + place + ", at byte " + position + ": " + problem;
   }
 }

@@ -112,9 +112,12 @@ public final class Backward {
           headGradients.isEmpty()
               ? List.of(heads.get(i))
               : List.of(heads.get(i), headGradients.get(i));
-      seeds.addAll(Ops.DISPATCHER.apply(new Seed(), Handles.values(operands), null));
+      try {
+        seeds.addAll(Ops.DISPATCHER.apply(new Seed(), Handles.values(operands), null));
+      } finally {
+        Reference.reachabilityFence(operands);
+      }
     }
-    Reference.reachabilityFence(headGradients);
     return seeds;
   }
 }

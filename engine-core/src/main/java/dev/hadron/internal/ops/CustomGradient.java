@@ -5,7 +5,6 @@ import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.Stored;
 import dev.hadron.internal.dispatch.Trace;
-import dev.hadron.internal.dispatch.Value;
 import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.memory.Owner;
 import java.lang.ref.Reference;
@@ -33,29 +32,33 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
       List<NDArray> outputs = modes.withRecording(false, () -> List.copyOf(forward.apply(inputs)));
       return modes.isRecording() ? TracedRule.attach(this, inputs, outputs) : outputs;
     }
-    Owner scope = Owner.open();
-    List<Value> results;
+    return Temporaries.aroundAll(
+        () -> {
+          // Copies, so that a result is always a new array, even if forward returns its input.
+          List<NDArray> outputs =
+              modes.withRecording(
+                  false, () -> forward.apply(inputs).stream().map(NDArray::copy).toList());
+          boolean isTracked =
+              modes.isRecording()
+                  && inputs.stream()
+                      .anyMatch(
+                          input -> Dispatcher.stored(name, Handles.value(input)).link() != null);
+          return isTracked ? record(inputs, outputs) : outputs;
+        });
+  }
+
+  private List<NDArray> record(List<NDArray> inputs, List<NDArray> outputs) {
     try {
-      // Copies, so that a result is always a new array, even if forward returns its input.
-      List<NDArray> outputs =
-          modes.withRecording(
-              false, () -> forward.apply(inputs).stream().map(NDArray::copy).toList());
-      boolean isTracked =
-          modes.isRecording()
-              && inputs.stream()
-                  .anyMatch(input -> Dispatcher.stored(name, Handles.value(input)).link() != null);
-      results =
-          isTracked
-              ? Ops.DISPATCHER
-                  .gradients()
-                  .adopt(name, this::pullBack, Handles.values(inputs), Handles.values(outputs))
-              : outputs.stream().<Value>map(output -> new Stored(acquire(output))).toList();
+      return Ops.DISPATCHER
+          .gradients()
+          .adopt(name, this::pullBack, Handles.values(inputs), Handles.values(outputs))
+          .stream()
+          .map(Handles::wrap)
+          .toList();
+    } finally {
       Reference.reachabilityFence(inputs);
       Reference.reachabilityFence(outputs);
-    } finally {
-      scope.close();
     }
-    return results.stream().map(Handles::wrap).toList();
   }
 
   private List<@Nullable Taped> pullBack(

@@ -84,6 +84,8 @@ public final class Derivatives {
       case SQRT -> List.of(dy.mul(0.5).div(y));
       case EXP -> List.of(dy.mul(y));
       case LOG -> List.of(dy.div(a));
+      case LOG2 -> List.of(dy.div(a.mul(Math.log(2))));
+      case LOG10 -> List.of(dy.div(a.mul(Math.log(10))));
       case LOG1P -> List.of(dy.div(a.add(1)));
       case TANH -> List.of(dy.mul(y.constant(1).sub(y.mul(y))));
       case SIN -> List.of(dy.mul(a.cos()));

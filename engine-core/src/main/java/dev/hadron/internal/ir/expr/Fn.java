@@ -35,6 +35,8 @@ public enum Fn {
   EXP,
   EXPM1,
   LOG,
+  LOG2,
+  LOG10,
   LOG1P,
   TANH,
   SIN,

@@ -46,7 +46,7 @@ public interface Emitter {
     var separate = new ArrayList<Ref>();
     for (Ref output : outputs) {
       separate.add(
-          taken.add(output.root()) && !output.repeatsElements()
+          taken.add(output.untied().root()) && !output.untied().repeatsElements()
               ? output
               : emit(Elementwise.copy(output.type()), output));
     }

@@ -27,4 +27,9 @@ public record Ref(Node node, int index) {
     }
     return false;
   }
+
+  /** Returns the value that this stands for once {@link Tie} is gone. */
+  Ref untied() {
+    return node.op() instanceof Tie ? node.inputs().getFirst() : this;
+  }
 }

@@ -95,6 +95,8 @@ public final class DoubleTile implements Tile {
       case SQRT -> Math.sqrt(a);
       case EXP -> Math.exp(a);
       case LOG -> Math.log(a);
+      case LOG2 -> SpecialFunctions.log2(a);
+      case LOG10 -> Math.log10(a);
       case LOG1P -> Math.log1p(a);
       case TANH -> Math.tanh(a);
       case SIN -> Math.sin(a);

@@ -20,6 +20,12 @@ public final class SpecialFunctions {
 
   private SpecialFunctions() {}
 
+  /** The nearest power of two is taken out first, so that such a power gives a whole number. */
+  static double log2(double x) {
+    int exponent = Math.getExponent(x * Math.sqrt(2));
+    return exponent + Math.log(Math.scalb(x, -exponent)) / Math.log(2);
+  }
+
   static double asinh(double x) {
     double a = Math.abs(x);
     return Math.copySign(

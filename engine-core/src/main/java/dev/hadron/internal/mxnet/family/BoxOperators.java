@@ -21,6 +21,7 @@ import dev.hadron.internal.ops.detection.Suppression;
 import dev.hadron.internal.ops.index.Positions;
 import dev.hadron.internal.ops.index.Rows;
 import dev.hadron.internal.ops.pointwise.Elements;
+import dev.hadron.internal.ops.pointwise.Surrogate;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -88,6 +89,11 @@ final class BoxOperators {
             && Math.max(idColumn, call.integer("score_index")) < width,
         "the box, the score and any class must lie in a row of %d",
         width);
+    require(
+        idColumn != call.integer("score_index")
+            && IntStream.of(idColumn, call.integer("score_index"))
+                .noneMatch(column -> column >= start && column < start + 4),
+        "the box, the score and the class must have columns of their own");
     if (call.integer("topk") == 0) {
       return call.data();
     }
@@ -117,8 +123,12 @@ final class BoxOperators {
         new Suppression((float) call.number("overlap_thresh"))
             .survivors(boxes.corners(), classes, isCandidate);
     if (!call.is("out_format", call.choice("in_format"))) {
+      // The gradient passes as if nothing had been converted.
       NDArray converted =
-          call.likeData(call.is("out_format", "corner") ? boxes.corners() : boxes.centres());
+          Surrogate.Rule.SCALE.of(
+              call.likeData(call.is("out_format", "corner") ? boxes.corners() : boxes.centres()),
+              rows.slice(2, start, start + 4),
+              NDArray.scalar(1));
       rows =
           Assembly.concat(
               List.of(rows.slice(2, 0, start), converted, rows.slice(2, start + 4, width)), 2);

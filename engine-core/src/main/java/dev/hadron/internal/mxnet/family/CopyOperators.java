@@ -6,6 +6,7 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.internal.mxnet.schema.Family;
 import dev.hadron.internal.mxnet.schema.Invocation;
+import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import java.util.Comparator;
 import java.util.List;
@@ -29,7 +30,7 @@ final class CopyOperators {
         .define("amp_cast", "data")
         .dtype(DType.FLOAT32)
         .required()
-        .as(call -> call.data().asType(call.dtype()));
+        .as(call -> isMixedPrecision(call.data()) ? call.data().asType(call.dtype()) : call.data());
     family
         .define("amp_multicast", "data...")
         .integer("num_outputs")
@@ -50,14 +51,20 @@ final class CopyOperators {
 
   private static List<NDArray> toCommonDtype(Invocation call) {
     List<NDArray> inputs = call.inputs(call.integer("num_outputs"));
-    Stream<DType> dtypes = inputs.stream().map(NDArray::dtype);
+    Stream<DType> dtypes =
+        inputs.stream().filter(CopyOperators::isMixedPrecision).map(NDArray::dtype);
     DType common =
         (call.flag("cast_narrow")
-                ? dtypes.min(
-                    Comparator.comparing((DType dtype) -> !dtype.isFloating())
-                        .thenComparingInt(DType::bytes))
+                ? dtypes.min(Comparator.comparingInt(DType::bytes))
                 : dtypes.reduce(Promotion::of))
-            .orElseThrow();
-    return inputs.stream().map(input -> input.asType(common)).toList();
+            .orElse(DType.FLOAT32);
+    return inputs.stream()
+        .map(input -> isMixedPrecision(input) ? input.asType(common) : input)
+        .toList();
+  }
+
+  /** The automatic casts leave float64 and integers alone. */
+  private static boolean isMixedPrecision(NDArray x) {
+    return x.dtype() == DType.FLOAT32 || Casts.isHalf(x);
   }
 }

@@ -129,6 +129,9 @@ final class DetectorOperators {
 
   private static NDArray centres(Invocation call, int axis) {
     long count = call.shape().get(2 + axis);
+    require(
+        call.numbers("offsets").stream().allMatch(offset -> offset >= 0 && offset <= 1),
+        "each offset must be from 0 to 1");
     List<Double> steps = call.numbers("steps", 2);
     double step = steps.get(0) > 0 && steps.get(1) > 0 ? steps.get(axis) : 1 / (double) count;
     return Sequences.of(call.numbers("offsets", 2).get(axis) * step, step, count, DType.FLOAT64);

@@ -66,7 +66,13 @@ final class LinalgOperators {
     routine(family, "sumlogdiag", "A").as(call -> Diagonals.extract(square(call), 0).log().sum(-1));
     routine(family, "extractdiag", "A")
         .integer("offset", 0)
-        .as(call -> Diagonals.extract(square(call), call.integer("offset")));
+        .as(
+            call -> {
+              require(
+                  Math.abs((long) call.integer("offset")) < square(call).shape().get(-1),
+                  "the matrices have no diagonal at that offset");
+              return Diagonals.extract(call.data(), call.integer("offset"));
+            });
     routine(family, "makediag", "A")
         .integer("offset", 0)
         .as(call -> Diagonals.embed(call.data(), call.integer("offset")));
@@ -139,17 +145,20 @@ final class LinalgOperators {
         : TriangularSolve.of(a, b, isLower);
   }
 
-  /** The row-major positions of a triangle. An offset other than 0 chooses the side itself. */
+  /**
+   * The positions of a lower triangle by rows, or of an upper one by columns. An offset other than
+   * 0 chooses the side itself.
+   */
   private static NDArray trianglePositions(Invocation call, long side) {
     long offset = call.integer("offset");
     long rows = side - Math.abs(offset);
     require(rows > 0, "a matrix of size %d has no triangle at offset %d", side, offset);
-    NDArray ones = Assembly.constant(Shape.of(side, side), 1, DType.BOOL);
     NDArray isInside =
-        offset < 0 || (offset == 0 && call.flag("lower"))
-            ? Diagonals.lower(ones, offset)
-            : Diagonals.upper(ones, offset);
-    return Ordering.trueFirst(isInside.flatten(), 0).slice(0, 0, rows * (rows + 1) / 2);
+        Diagonals.lower(Assembly.constant(Shape.of(side, side), 1, DType.BOOL), -Math.abs(offset));
+    NDArray lower = Ordering.trueFirst(isInside.flatten(), 0).slice(0, 0, rows * (rows + 1) / 2);
+    return offset < 0 || (offset == 0 && call.flag("lower"))
+        ? lower
+        : lower.mod(side).mul(side).add(lower.floorDiv(side));
   }
 
   private static NDArray makeTriangle(Invocation call) {

@@ -131,13 +131,14 @@ final class LossOperators {
         call.data(), call.data(), Views.reshape(gradient, call.shape()));
   }
 
+  /** All axes but the last count as the batch. */
   private static NDArray makeLoss(Invocation call) {
     NDArray scale = Assembly.constant(Shapes.SCALAR, call.number("grad_scale"), DType.FLOAT64);
     return Surrogate.Rule.REPLACE.of(
         call.data(),
         call.data(),
         switch (call.choice("normalization")) {
-          case "batch" -> scale.div(call.shape().get(0));
+          case "batch" -> scale.div(Shapes.part(call.shape(), 0, call.shape().rank() - 1).size());
           case "valid" -> scale.div(call.data().gt(call.number("valid_thresh")).sum().maximum(1));
           default -> scale;
         });

@@ -116,7 +116,7 @@ final class MultiWeightOperators {
 
   /** The preloaded form takes its rates and decays as its last two inputs. */
   private static void sgd(
-      Family family, String mp, String name, int arraysEach, Function<Step, NDArray> rule) {
+      Family family, String mp, String name, int arraysEach, Function<Update, NDArray> rule) {
     UnaryOperator<Declaration> common =
         operator ->
             OptimizerOperators.rescaling(
@@ -157,7 +157,7 @@ final class MultiWeightOperators {
                     .toList());
   }
 
-  private static Stream<Step> steps(
+  private static Stream<Update> steps(
       Invocation call,
       String countName,
       String mp,
@@ -167,13 +167,15 @@ final class MultiWeightOperators {
     int count = call.positive(countName);
     int each = arraysEach + (mp.isEmpty() ? 0 : 1);
     List<NDArray> inputs = call.inputs((long) count * each + sharedInputs);
+    // Here, MXNet ignores the master copies of float32 weights.
+    boolean hasMaster = !mp.isEmpty() && call.data().dtype() != DType.FLOAT32;
     return IntStream.range(0, count)
         .mapToObj(
             weight ->
-                new Step(
+                new Update(
                     call,
                     inputs.subList(weight * each, (weight + 1) * each),
-                    !mp.isEmpty(),
+                    hasMaster,
                     name -> settings.of(name, weight)));
   }
 

@@ -99,14 +99,14 @@ final class OptimizerOperators {
         .float32("clip_weights", -1);
   }
 
-  private static void update(Declaration operator, String mp, Function<Step, NDArray> rule) {
+  private static void update(Declaration operator, String mp, Function<Update, NDArray> rule) {
     operator
         .varying("lr", "wd", "rescale_grad", "t")
         .as(call -> rule.apply(step(call, call.inputs(), mp)));
   }
 
-  private static Step step(Invocation call, List<NDArray> arrays, String mp) {
-    return new Step(call, arrays, !mp.isEmpty(), call::operand);
+  private static Update step(Invocation call, List<NDArray> arrays, String mp) {
+    return new Update(call, arrays, !mp.isEmpty(), call::operand);
   }
 
   private static void adamW(Family family, String mp) {
@@ -121,7 +121,7 @@ final class OptimizerOperators {
         .as(
             call ->
                 UpdateRules.adamW(
-                    new Step(
+                    new Update(
                         call,
                         call.inputs().subList(0, inputs.length - 1),
                         !mp.isEmpty(),
@@ -149,17 +149,15 @@ final class OptimizerOperators {
         .varying("lr")
         .as(
             call -> {
-              Step step =
-                  step(
-                      call,
-                      Stream.concat(call.inputs().stream().limit(2), call.inputs().stream().skip(4))
-                          .toList(),
-                      mp);
-              return UpdateRules.lambMove(
-                  step,
-                  step.rawGradient(),
-                  Casts.widen(call.input(2).detach().reshape()),
-                  Casts.widen(call.input(3).detach().reshape()));
+              // MXNet reads the master copy here, but does not update it.
+              Update step =
+                  step(call, List.of(call.input(mp.isEmpty() ? 0 : 4), call.input(1)), "");
+              return call.likeData(
+                  UpdateRules.lambMove(
+                      step,
+                      step.rawGradient(),
+                      Casts.widen(call.input(2).detach().reshape()),
+                      Casts.widen(call.input(3).detach().reshape())));
             });
   }
 }

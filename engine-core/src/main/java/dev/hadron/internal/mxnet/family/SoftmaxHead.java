@@ -32,9 +32,10 @@ final class SoftmaxHead {
         label.shape().equals(call.shape())
             ? probabilities.sub(label)
             : fromClasses(call, probabilities);
-    Surrogate.Rule rule = call.flag("out_grad") ? Surrogate.Rule.SCALE : Surrogate.Rule.REPLACE;
-    return rule.of(
-        call.likeData(probabilities), call.data(), gradient.mul(call.number("grad_scale")));
+    // MXNet 1.9 documents out_grad as a factor of the head gradient, but multiplies by the output.
+    NDArray weighted = call.flag("out_grad") ? gradient.mul(probabilities) : gradient;
+    return Surrogate.Rule.REPLACE.of(
+        call.likeData(probabilities), call.data(), weighted.mul(call.number("grad_scale")));
   }
 
   /** Works on (samples, classes, positions). */

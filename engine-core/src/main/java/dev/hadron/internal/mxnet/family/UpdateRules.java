@@ -8,33 +8,40 @@ import java.util.List;
 final class UpdateRules {
   private UpdateRules() {}
 
-  static NDArray sgd(Step step) {
+  static NDArray sgd(Update step) {
     return step.finish(step.weight().sub(descent(step)));
   }
 
-  static NDArray momentum(Step step) {
+  static NDArray momentum(Update step) {
     return step.finish(step.weight().add(velocity(step)));
   }
 
-  static NDArray nesterov(Step step) {
-    return step.finish(
-        step.weight().add(velocity(step).mul(step.number("momentum"))).sub(descent(step)));
+  /**
+   * With a master copy, MXNet takes the decay that it stores in the momentum from the new weight.
+   */
+  static NDArray nesterov(Update step) {
+    NDArray velocity = velocity(step);
+    NDArray change = velocity.mul(step.number("momentum")).sub(descent(step));
+    if (step.hasMaster()) {
+      step.store(0, velocity.sub(change.mul(step.setting("wd")).mul(step.setting("lr"))));
+    }
+    return step.finish(step.weight().add(change));
   }
 
-  private static NDArray descent(Step step) {
+  private static NDArray descent(Update step) {
     return step.gradient().add(step.decay()).mul(step.setting("lr"));
   }
 
-  private static NDArray velocity(Step step) {
+  private static NDArray velocity(Update step) {
     return step.store(0, step.state(0).mul(step.number("momentum")).sub(descent(step)));
   }
 
-  static NDArray signSgd(Step step) {
+  static NDArray signSgd(Update step) {
     return step.finish(
         step.weight().sub(step.rawGradient().sign().add(step.decay()).mul(step.setting("lr"))));
   }
 
-  static NDArray signum(Step step) {
+  static NDArray signum(Update step) {
     NDArray momentum = step.average(0, "momentum", step.gradient().add(step.decay()).neg());
     return step.finish(
         step.weight()
@@ -46,7 +53,7 @@ final class UpdateRules {
   }
 
   /** The caller corrects the bias, in the rate. */
-  static NDArray adam(Step step) {
+  static NDArray adam(Update step) {
     return step.finish(
         step.weight()
             .sub(
@@ -54,7 +61,7 @@ final class UpdateRules {
                     .mul(step.setting("lr"))));
   }
 
-  private static NDArray adamDirection(Step step, NDArray gradient) {
+  private static NDArray adamDirection(Update step, NDArray gradient) {
     return step.average(0, "beta1", gradient)
         .div(step.average(1, "beta2", gradient.square()).sqrt().add(step.number("epsilon")));
   }
@@ -62,7 +69,7 @@ final class UpdateRules {
   /**
    * A scale that is zero or not finite marks an overflow under loss scaling, and nothing changes.
    */
-  static NDArray adamW(Step step) {
+  static NDArray adamW(Update step) {
     NDArray scale = step.setting("rescale_grad");
     NDArray isUsable = scale.isFinite().and(scale);
     List<NDArray> before = List.of(step.state(0), step.state(1));
@@ -77,7 +84,7 @@ final class UpdateRules {
     return step.finish(step.weight().sub(Elements.keep(change, isUsable, 0)));
   }
 
-  static NDArray rmsProp(Step step) {
+  static NDArray rmsProp(Update step) {
     NDArray gradient = step.decayedGradient("clip_gradient");
     NDArray scale = step.average(0, "gamma1", gradient.square()).add(step.number("epsilon")).sqrt();
     return step.finish(
@@ -86,7 +93,7 @@ final class UpdateRules {
   }
 
   /** Graves' version, which also subtracts the mean and has momentum. */
-  static NDArray centredRmsProp(Step step) {
+  static NDArray centredRmsProp(Update step) {
     NDArray gradient = step.decayedGradient("clip_gradient");
     NDArray scale =
         step.average(0, "gamma1", gradient.square())
@@ -102,7 +109,7 @@ final class UpdateRules {
     return step.finish(step.clipped(step.weight().add(change), "clip_weights"));
   }
 
-  static NDArray ftrl(Step step) {
+  static NDArray ftrl(Update step) {
     NDArray gradient = step.gradient();
     NDArray oldRoot = step.state(1).sqrt();
     NDArray root = step.store(1, step.state(1).add(gradient.square())).sqrt();
@@ -120,7 +127,7 @@ final class UpdateRules {
     return step.finish(Elements.keep(shrunk, z.abs().gt(step.number("lamda1")), 0));
   }
 
-  static NDArray ftml(Step step) {
+  static NDArray ftml(Update step) {
     NDArray gradient = step.decayedGradient("clip_grad");
     NDArray root = step.average(1, "beta2", gradient.square()).div(step.correction("beta2")).sqrt();
     NDArray oldScale = step.state(0);
@@ -137,7 +144,7 @@ final class UpdateRules {
   }
 
   /** The first phase of LAMB, which gives a direction and not a weight. */
-  static NDArray lambDirection(Step step, boolean correctsBias) {
+  static NDArray lambDirection(Update step, boolean correctsBias) {
     NDArray mean = step.average(0, "beta1", step.gradient());
     NDArray variance = step.average(1, "beta2", step.gradient().square());
     NDArray root = (correctsBias ? variance.div(step.correction("beta2")) : variance).sqrt();
@@ -147,7 +154,8 @@ final class UpdateRules {
   }
 
   /** The second phase, which scales the direction by the ratio of two norms. */
-  static NDArray lambMove(Step step, NDArray direction, NDArray weightNorm, NDArray directionNorm) {
+  static NDArray lambMove(
+      Update step, NDArray direction, NDArray weightNorm, NDArray directionNorm) {
     double upper = step.number("upper_bound");
     NDArray trusted =
         weightNorm

@@ -6,7 +6,15 @@ import java.util.function.IntToDoubleFunction;
 /** How a region of an image is cut into bins along one axis, and which pixels count for each. */
 public sealed interface Binning {
   /** The weights of a run of pixels. */
-  record Span(int first, double[] weights) {
+  final class Span {
+    final int first;
+    final double[] weights;
+
+    private Span(int first, double[] weights) {
+      this.first = first;
+      this.weights = weights;
+    }
+
     static Span between(double from, double to, int length) {
       int first = (int) Math.clamp(from, 0, length);
       double[] weights = new double[Math.max(0, (int) Math.clamp(to, 0, length) - first)];

@@ -68,7 +68,8 @@ public record RegionGrid(Binning binning, int rows, int columns, Shape groups) {
                 + " images, but one is "
                 + Arrays.toString(edges));
       }
-      for (int bin = 0; edges[0] > -1 && bin < rows * columns; bin++) {
+      long image = (long) edges[0];
+      for (int bin = 0; image >= 0 && bin < rows * columns; bin++) {
         Binning.Span down =
             binning.span(
                 new Binning.Bin(edges[2], edges[4], bin / columns, rows, height, isSingle));
@@ -79,14 +80,14 @@ public record RegionGrid(Binning binning, int rows, int columns, Shape groups) {
             (bin / columns) * groups.get(0) / rows * groups.get(1)
                 + (bin % columns) * groups.get(1) / columns;
         for (int channel = 0; channel < channels; channel++) {
-          long plane = (long) edges[0] * shape.get(1) + channel * groups.size() + group;
-          int corner = (int) ((plane * height + down.first()) * width + across.first());
+          long plane = image * shape.get(1) + channel * groups.size() + group;
+          int corner = (int) ((plane * height + down.first) * width + across.first);
           visitBin(
               (region * channels + channel) * rows * columns + bin,
               corner,
               width,
-              down.weights(),
-              across.weights(),
+              down.weights,
+              across.weights,
               visitor);
         }
       }

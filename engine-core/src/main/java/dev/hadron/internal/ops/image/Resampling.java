@@ -44,7 +44,15 @@ public enum Resampling {
   private static final int MAX_LENGTH = 1 << 24;
 
   /** The weights of a run of old elements. Those beyond an end stand for the end. */
-  private record Taps(long first, double[] weights) {}
+  private static final class Taps {
+    final long first;
+    final double[] weights;
+
+    Taps(long first, double... weights) {
+      this.first = first;
+      this.weights = weights;
+    }
+  }
 
   /** Resamples two neighbouring axes, and gives float32 or float64. */
   public NDArray resize(NDArray x, int firstAxis, long height, long width) {
@@ -98,7 +106,7 @@ public enum Resampling {
     long first = position * old / length;
     int touched = (int) (Math.ceilDiv((position + 1) * old, length) - first);
     return switch (this) {
-      case NEAREST -> new Taps(first, new double[] {1});
+      case NEAREST -> new Taps(first, 1);
       case LINEAR -> around(centre, 1, distance -> 1 - distance);
       case LINEAR_BETWEEN_CORNERS ->
           around(
@@ -122,7 +130,7 @@ public enum Resampling {
       case GROWING_AREA -> {
         double spill =
             Math.max(0, (double) ((position + 1) * old - (first + 1) * length) / (double) old) % 1;
-        yield new Taps(first, new double[] {1 - spill, spill});
+        yield new Taps(first, 1 - spill, spill);
       }
     };
   }

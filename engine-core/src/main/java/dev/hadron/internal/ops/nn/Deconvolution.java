@@ -9,7 +9,6 @@ import dev.hadron.internal.ir.primitive.Window;
 import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
-import dev.hadron.internal.ops.array.Assembly;
 import dev.hadron.internal.ops.array.Casts;
 import java.util.List;
 
@@ -52,12 +51,7 @@ public record Deconvolution(Convolution forward, List<Integer> extra) implements
               + Handles.type(weight));
     }
     Shape result = resultShape(x.shape(), weight.shape().get(1) * forward.groups());
-    // An extra stride or more would give the convolution further positions, which count as zeros.
-    NDArray rows = x;
-    for (int i = 0; i < window.rank(); i++) {
-      rows = Assembly.pad(rows, 2 + i, 0, extra.get(i) / window.stride().get(i), 0);
-    }
-    NDArray y = Ops.apply(new Convolution.DataGradient(forward, result), rows, weight);
+    NDArray y = Ops.apply(new Convolution.DataGradient(forward, result), x, weight);
     if (inputs.size() == 2) {
       return List.of(y);
     }
@@ -74,17 +68,21 @@ public record Deconvolution(Convolution forward, List<Integer> extra) implements
               + window.extent(i)
               - 2L * forward.sliding().padding().get(i)
               + extra.get(i);
-      if (sizes[2 + i] < 1 || data.get(2 + i) < 1 || extra.get(i) < 0) {
+      if (sizes[2 + i] < 1 || data.get(2 + i) < 1) {
         throw refuse(
             "nothing is left of axis "
                 + (2 + i)
                 + " of "
                 + data
                 + " with padding "
-                + forward.sliding().padding()
-                + " and an extra "
+                + forward.sliding().padding());
+      }
+      if (extra.get(i) < 0 || extra.get(i) >= window.stride().get(i)) {
+        throw refuse(
+            "the adjustment "
                 + extra
-                + ", which must be at least 0");
+                + " must be at least 0, and below the stride "
+                + window.stride());
       }
     }
     return Shape.of(sizes);

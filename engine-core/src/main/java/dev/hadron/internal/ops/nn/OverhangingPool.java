@@ -73,13 +73,10 @@ public record OverhangingPool(Sliding sliding, List<Long> overhang) {
     NDArray padded = x;
     for (int i = 0; i < overhang.size(); i++) {
       int padding = sliding.padding().get(i);
-      padded =
-          Assembly.pad(
-              Assembly.pad(padded, 2 + i, padding, padding, inPadding),
-              2 + i,
-              0,
-              overhang.get(i),
-              inOverhang);
+      padded = Assembly.pad(padded, 2 + i, padding, padding, inPadding);
+    }
+    for (int i = 0; i < overhang.size(); i++) {
+      padded = Assembly.pad(padded, 2 + i, 0, overhang.get(i), inOverhang);
     }
     return padded;
   }

@@ -42,8 +42,8 @@ public enum Formula {
   INVERSE_ERF("inverseErf", Fn.INVERSE_ERF),
   GAMMA("gamma", Fn.GAMMA),
   LOG_GAMMA("logGamma", Fn.LOG_GAMMA),
-  LOG2("log2", Kind.FLOATING, x -> logarithm(x, 2)),
-  LOG10("log10", Kind.FLOATING, x -> logarithm(x, 10)),
+  LOG2("log2", Fn.LOG2),
+  LOG10("log10", Fn.LOG10),
   RECIPROCAL("reciprocal", Kind.FLOATING, x -> x.constant(1).div(x)),
   RSQRT("rsqrt", Kind.FLOATING, x -> x.constant(1).div(x.sqrt())),
   SIGN("sign", Kind.ARITHMETIC, x -> x.eq(x).select(x.sign(), x)),
@@ -139,11 +139,6 @@ public enum Formula {
     this.kind = kind;
     this.value = operands -> value.apply(operands.get(0), operands.get(1));
     this.gradient = null;
-  }
-
-  /** In float64, so that in float32 a power of the base gives a whole number. */
-  private static Expr logarithm(Expr x, double base) {
-    return x.cast(DType.FLOAT64).log().div(Math.log(base)).cast(x.type());
   }
 
   private static Expr roundToEven(Expr x) {

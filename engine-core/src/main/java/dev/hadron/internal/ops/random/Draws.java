@@ -15,6 +15,7 @@ import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.ops.index.SearchSorted;
 import dev.hadron.internal.ops.index.Take;
+import dev.hadron.internal.ops.pointwise.Elements;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import java.util.List;
 
@@ -44,7 +45,22 @@ public final class Draws {
         low,
         high - 1,
         dtype);
-    return Casts.ifNeeded(unit(type.with(DType.INT64)).mod(high - low).add(low), dtype);
+    return Casts.ifNeeded(below(high - low, type.with(DType.INT64)).add(low), dtype);
+  }
+
+  /**
+   * A draw from the last, incomplete run of the range would favour small remainders, so it is drawn
+   * again, until what remains of the bias is below 2^-32.
+   */
+  private static NDArray below(long range, TensorType type) {
+    long incomplete = Long.remainderUnsigned(Long.MIN_VALUE, range);
+    NDArray draws = unit(type);
+    for (double bias = (double) incomplete * 0x1p-63;
+        bias > 0x1p-32;
+        bias *= (double) incomplete * 0x1p-63) {
+      draws = Elements.choose(draws.le(Long.MAX_VALUE - incomplete), draws, unit(type));
+    }
+    return draws.mod(range);
   }
 
   public static NDArray permutation(long length) {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.hadron.DType;
 import dev.hadron.internal.jvm.pointwise.Evaluator;
 import dev.hadron.internal.jvm.pointwise.TileProgram;
+import dev.hadron.internal.jvm.tile.DoubleTile;
 import dev.hadron.internal.jvm.tile.FloatTile;
 import dev.hadron.internal.jvm.tile.Tile;
 import java.util.List;
@@ -29,13 +30,14 @@ class PolynomialsTest {
       case EXP -> Math.exp(x);
       case LOG -> Math.log(x);
       case LOG1P -> Math.log1p(x);
+      case ERF -> inFloat64(fn, x);
       default -> Math.tanh(x);
     };
   }
 
   /** Every 2,039th float32, of both signs and all exponents. */
   @ParameterizedTest
-  @EnumSource(names = {"EXP", "LOG", "LOG1P", "TANH"})
+  @EnumSource(names = {"EXP", "LOG", "LOG1P", "TANH", "ERF"})
   void isAccurateOverAllOfFloat32(Fn fn) {
     float[] x = new float[Tile.SIZE];
     for (long bits = 0; bits < 1L << 32; ) {
@@ -58,7 +60,7 @@ class PolynomialsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"EXP", "LOG", "LOG1P", "TANH"})
+  @EnumSource(names = {"EXP", "LOG", "LOG1P", "TANH", "ERF"})
   void isExactAtTheSpecialValues(Fn fn) {
     for (float x :
         new float[] {
@@ -71,5 +73,11 @@ class PolynomialsTest {
         }) {
       assertEquals((float) exact(fn, x), evaluate(fn, new float[] {x})[0], fn + " of " + x);
     }
+  }
+
+  private static double inFloat64(Fn fn, double x) {
+    var tile = new DoubleTile(new double[] {x});
+    tile.compute(fn, tile, tile, tile, 1);
+    return tile.getDouble(0);
   }
 }

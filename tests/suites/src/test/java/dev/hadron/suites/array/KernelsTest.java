@@ -1,6 +1,6 @@
 package dev.hadron.suites.array;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 import static dev.hadron.suites.support.Checks.assertShape;
 import static dev.hadron.suites.support.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -200,8 +200,8 @@ class KernelsTest {
           RandomArrays.wholeNumbers(random, RandomArrays.shape(random, 4, 300_000), DType.FLOAT32);
       int first = random.nextInt(3);
       int second = random.nextInt(first + 1, 4);
-      assertClose(x.sum(second).sum(first), x.sum(first, second), 0, "sum of " + x.shape());
-      assertClose(x.max(second).max(first), x.max(second, first), 0, "max of " + x.shape());
+      assertNear(x.sum(second).sum(first), x.sum(first, second), 0, "sum of " + x.shape());
+      assertNear(x.max(second).max(first), x.max(second, first), 0, "max of " + x.shape());
       assertEquals(Arrays.stream(x.toDoubleArray()).sum(), x.sum().item());
     }
   }
@@ -232,7 +232,7 @@ class KernelsTest {
                 random,
                 round % 2 == 0 ? Shape.of(size[1], size[2]) : Shape.of(2, size[1], size[2]),
                 dtype);
-        assertClose(
+        assertNear(
             a.expandDims(-1).mul(b.expandDims(-3)).sum(2),
             a.matmul(b),
             0,

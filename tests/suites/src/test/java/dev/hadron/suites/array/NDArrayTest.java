@@ -1,6 +1,6 @@
 package dev.hadron.suites.array;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertShape;
 import static dev.hadron.suites.support.Checks.assertValues;
@@ -118,7 +118,7 @@ class NDArrayTest {
         (function, exact) -> {
           NDArray result = function.apply(NDArray.of(values).asType(dtype));
           assertEquals(dtype, result.dtype());
-          assertClose(
+          assertNear(
               NDArray.of(Arrays.stream(values).map(exact).toArray()),
               result,
               tolerance,
@@ -157,7 +157,7 @@ class NDArrayTest {
     x.get(2).addInPlace(NDArray.of(new int[] {100}));
     x.get(0).divInPlace(2);
     assertValues(x, 0, -0.5, 1, 1.5, 4, -1, 6, 7, 108, 99, 110, 111);
-    assertClose(grid(), before, 0, "an earlier result");
+    assertNear(grid(), before, 0, "an earlier result");
   }
 
   @EverySetup

@@ -1,6 +1,6 @@
 package dev.hadron.suites.device;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 import static dev.hadron.suites.support.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -53,7 +53,7 @@ class StreamDeviceTest {
   @EverySetup
   void aNetworkTrainsThereAsOnTheCpu() {
     for (boolean hybridized : List.of(false, true)) {
-      assertClose(train(Context.cpu(), hybridized), train(GPU, hybridized), 1e-4, "losses");
+      assertNear(train(Context.cpu(), hybridized), train(GPU, hybridized), 1e-4, "losses");
     }
   }
 

@@ -2,7 +2,6 @@ package dev.hadron.suites.files;
 
 import static dev.hadron.suites.files.Fixtures.SAMPLES;
 import static dev.hadron.suites.files.Fixtures.assertSame;
-import static dev.hadron.suites.files.Fixtures.assertUnreadable;
 import static dev.hadron.suites.files.Fixtures.zip;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -23,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,9 +32,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Files that NumPy and the safetensors library wrote. */
 @Scoped
 class SampleFilesTest {
-  private static final Path WITH_UINT64 = SAMPLES.resolve("numpy/dtypes.npz");
+
   private static final Map<String, String> WIDENED =
-      Map.of("int16", "int32", "uint16", "int32", "uint32", "int64");
+      Map.of("int16", "int32", "uint16", "int32", "uint32", "int64", "uint64", "int64");
 
   @TempDir Path folder;
 
@@ -44,7 +42,6 @@ class SampleFilesTest {
     try (Stream<Path> files = Files.walk(SAMPLES)) {
       return files
           .filter(file -> file.toString().matches(".*\\.(npy|npz|safetensors)"))
-          .filter(file -> !file.equals(WITH_UINT64))
           .sorted()
           .toList();
     }
@@ -55,11 +52,10 @@ class SampleFilesTest {
     var arrays = new LinkedHashMap<String, NDArray>();
     for (JsonNode array : json.has("arrays") ? json.get("arrays") : List.of(json)) {
       String dtype = array.get("dtype").asText();
-      if (!dtype.equals("uint64")) {
-        arrays.put(
-            array.path("name").asText("0"),
-            Recorded.array(((ObjectNode) array).put("dtype", WIDENED.getOrDefault(dtype, dtype))));
-      }
+
+      arrays.put(
+          array.path("name").asText("0"),
+          Recorded.array(((ObjectNode) array).put("dtype", WIDENED.getOrDefault(dtype, dtype))));
     }
     return arrays;
   }
@@ -71,21 +67,6 @@ class SampleFilesTest {
     Map<String, NDArray> listed = listed(sample);
     assertEquals(listed.keySet(), loaded.keySet());
     listed.forEach((name, array) -> assertSame(array, loaded.get(name)));
-  }
-
-  @Test
-  void loadsEveryNumpyDtypeButAUint64ThatIsTooLarge() throws IOException {
-    assertUnreadable(
-        folder, Files.readAllBytes(WITH_UINT64), "array 'uint64'", "18446744073709551614");
-    try (var zip = new ZipFile(WITH_UINT64.toFile())) {
-      Map<String, NDArray> listed = listed(WITH_UINT64);
-      assertEquals(zip.size() - 1, listed.size());
-      for (String name : listed.keySet()) {
-        Path file = folder.resolve(name);
-        Files.copy(zip.getInputStream(zip.getEntry(name + ".npy")), file);
-        assertSame(listed.get(name), NDArrays.load(file).get("0"));
-      }
-    }
   }
 
   @ParameterizedTest

@@ -1,6 +1,6 @@
 package dev.hadron.suites.hybrid;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -251,7 +251,7 @@ class HybridizeTest {
     List.of(a, b).forEach(NDArray::attachGrad);
     Autograd.record(() -> List.of(block.apply(a).getFirst(), block.apply(b).getFirst()))
         .forEach(NDArray::backward);
-    assertClose(
+    assertNear(
         NDArray.of(new float[] {1.5f, 0.5f, 1.25f, 0.75f}),
         NDArrays.concat(List.of(a.grad(), b.grad()), 0),
         1e-6,

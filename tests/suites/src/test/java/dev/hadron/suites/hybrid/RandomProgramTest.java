@@ -1,6 +1,6 @@
 package dev.hadron.suites.hybrid;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 
 import dev.hadron.Autograd;
 import dev.hadron.DType;
@@ -105,7 +105,7 @@ class RandomProgramTest {
                         0);
                   })
               .toList();
-      assertClose(outcomes.get(0), outcomes.get(1), 1e-6, "program " + seed);
+      assertNear(outcomes.get(0), outcomes.get(1), 1e-6, "program " + seed);
     }
   }
 
@@ -125,7 +125,7 @@ class RandomProgramTest {
                     return NDArrays.concat(inputs.stream().map(NDArray::grad).toList(), 0);
                   })
               .toList();
-      assertClose(outcomes.get(0), outcomes.get(1), 1e-5, "program " + seed);
+      assertNear(outcomes.get(0), outcomes.get(1), 1e-5, "program " + seed);
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.hadron.suites.mxnet;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hadron.Autograd;
@@ -40,7 +40,7 @@ class GluonCasesTest {
                       .valueStream()
                       .mapToDouble(JsonNode::asDouble)
                       .toArray());
-          assertClose(
+          assertNear(
               expected,
               weight.data().reshape(-1),
               GLUON_TOLERANCE,
@@ -80,12 +80,12 @@ class GluonCasesTest {
       NDArray value =
           Autograd.record(() -> loss.apply(scores, Recorded.array(each.at("/inputs/label"))));
       Autograd.backward(List.of(value), List.of(Recorded.array(each.get("head"))));
-      assertClose(
+      assertNear(
           Recorded.array(each.get("loss")),
           value,
           GLUON_TOLERANCE,
           "loss with " + each.get("args"));
-      assertClose(
+      assertNear(
           Recorded.array(each.at("/gradients/pred")),
           scores.grad(),
           GLUON_TOLERANCE,

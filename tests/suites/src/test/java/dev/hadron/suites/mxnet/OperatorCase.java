@@ -1,7 +1,6 @@
 package dev.hadron.suites.mxnet;
 
 import static dev.hadron.testing.ArrayAssertions.assertClose;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -14,6 +13,8 @@ import dev.hadron.TaskFailedException;
 import dev.hadron.internal.mxnet.Registry;
 import dev.hadron.suites.support.Recorded;
 import dev.hadron.testing.Tolerance;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,10 +27,12 @@ import java.util.stream.Stream;
 /** One call that was recorded from MXNet. The README beside the files gives the fields. */
 record OperatorCase(JsonNode json) {
   static Stream<OperatorCase> in(Path folder) {
-    try (Stream<Path> files = assertDoesNotThrow(() -> Files.list(folder))) {
+    try (Stream<Path> files = Files.list(folder)) {
       return files.filter(file -> file.toString().endsWith(".jsonl")).sorted().toList().stream()
           .flatMap(file -> Recorded.cases(file).stream())
           .map(OperatorCase::new);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -45,6 +48,10 @@ record OperatorCase(JsonNode json) {
     return json.path("attrs")
         .propertyStream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().asText()));
+  }
+
+  Tolerance tolerance() {
+    return new Tolerance(json.get("rtol").asDouble(), json.get("atol").asDouble());
   }
 
   List<NDArray> arrays(String field) {
@@ -108,11 +115,7 @@ record OperatorCase(JsonNode json) {
   }
 
   private void compare(JsonNode expected, NDArray actual, String what) {
-    assertClose(
-        Recorded.array(expected),
-        actual,
-        new Tolerance(json.get("rtol").asDouble(), json.get("atol").asDouble()),
-        what);
+    assertClose(Recorded.array(expected), actual, tolerance(), what);
   }
 
   @Override

@@ -5,7 +5,6 @@ import dev.hadron.suites.support.Functions;
 import dev.hadron.suites.support.RandomArrays;
 import dev.hadron.suites.support.Recorded;
 import dev.hadron.testing.Scoped;
-import java.nio.file.Path;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,11 +17,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Scoped
 class OperatorCasesTest {
   static Stream<OperatorCase> cases() {
-    return System.getProperty("cases") != null
-        ? OperatorCase.in(Path.of(System.getProperty("cases")))
-        : Stream.of("operators", "more-operators")
-            .map(Recorded.FOLDER::resolve)
-            .flatMap(OperatorCase::in);
+    return Stream.of("operators", "more-operators")
+        .map(Recorded.FOLDER::resolve)
+        .flatMap(OperatorCase::in);
   }
 
   @BeforeEach

@@ -1,6 +1,6 @@
 package dev.hadron.suites.mxnet;
 
-import static dev.hadron.suites.support.Checks.assertClose;
+import static dev.hadron.suites.support.Checks.assertNear;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hadron.Autograd;
@@ -62,7 +62,7 @@ class TrainingRunTest {
           RUN.get("first_gradients")
               .forEachEntry(
                   (name, expected) ->
-                      assertClose(
+                      assertNear(
                           Recorded.array(expected),
                           parameters.get(name).grad(),
                           TOLERANCE,
@@ -71,7 +71,7 @@ class TrainingRunTest {
         trainer.step(12);
         losses[step] = loss.mean().item();
       }
-      assertClose(
+      assertNear(
           NDArray.of(RUN.get("losses").valueStream().mapToDouble(JsonNode::asDouble).toArray()),
           NDArray.of(losses),
           TOLERANCE,
@@ -79,9 +79,9 @@ class TrainingRunTest {
       RUN.get("final")
           .forEachEntry(
               (name, expected) ->
-                  assertClose(
+                  assertNear(
                       Recorded.array(expected), parameters.get(name).data(), TOLERANCE, name));
-      assertClose(
+      assertNear(
           Recorded.array(RUN.get("final_logits")), net.apply(images(0)), TOLERANCE, "logits");
     }
   }

@@ -66,16 +66,20 @@ class ArchitectureTest {
           new Layer("dispatch", "internal.dispatch", "engine memory ir compile runtime"),
           new Layer(
               "arrays",
-              "NDArray internal.ops",
+              "NDArray Index Composite Pointwise CustomFunction internal.ops",
               "engine memory ir format jvm compile runtime dispatch"),
           new Layer("functions", "ops", "ir dispatch arrays"),
           new Layer("hybrid", "internal.hybrid", "memory ir runtime dispatch arrays"),
-          new Layer("entry", "Autograd NDArrays Scope Memory Hadron", CORE),
+          new Layer("mxnet", "internal.mxnet", "ir dispatch arrays hybrid"),
+          new Layer("entry", "Autograd NDArrays Operators Scope Memory Hadron", CORE + " mxnet"),
           new Layer("dnnl", "dnnl", "ir backend arrays"),
           new Layer(
               "gluon", "gluon", "engine memory ir runtime dispatch arrays functions hybrid entry"),
           new Layer("profiler", "profiler", "engine"),
-          new Layer("kit", "testing", "engine memory backend runtime functions entry"));
+          new Layer(
+              "kit",
+              "testing",
+              "engine memory backend runtime dispatch arrays functions hybrid entry"));
 
   private static Layer layerOf(JavaClass type) {
     return LAYERS.stream()

@@ -2,6 +2,7 @@ package dev.hadron.suites.project;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.hadron.NDArray;
 import dev.hadron.internal.memory.Lease;
@@ -20,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("project")
 class DocumentationTest {
   private static final Path ROOT = Path.of("../..");
+  private static final Path EXTENDING = ROOT.resolve("docs/extending.md");
   private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]+)");
 
@@ -45,7 +48,7 @@ class DocumentationTest {
                   ".gluon.optim")
               .map(name -> "import dev.hadron" + name + ".*;")
               .collect(Collectors.joining())
-          + "import java.util.*; import java.util.random.*; import static"
+          + "import java.nio.*; import java.util.*; import java.util.random.*; import static"
           + " org.junit.jupiter.api.Assertions.*;";
 
   @TempDir Path folder;
@@ -64,7 +67,16 @@ class DocumentationTest {
   }
 
   static Stream<String> blocks() throws IOException {
-    return pages().flatMap(page -> matches(JAVA_BLOCK, page));
+    return pages().flatMap(page -> matches(JAVA_BLOCK, page).skip(page.equals(EXTENDING) ? 1 : 0));
+  }
+
+  @Test
+  void theOperatorOnTheExtendingPageIsShortAndIsATestOfThisBuild() throws IOException {
+    String block = matches(JAVA_BLOCK, EXTENDING).findFirst().orElseThrow();
+    assertEquals(
+        "package dev.hadron.suites.manual;\n\n" + block,
+        Files.readString(Path.of("src/test/java/dev/hadron/suites/manual/UnitNormTest.java")));
+    assertTrue(block.lines().count() < 30);
   }
 
   @ParameterizedTest(name = "block {index}")

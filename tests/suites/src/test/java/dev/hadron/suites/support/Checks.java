@@ -27,7 +27,7 @@ public final class Checks {
    * Shapes are equal, and no element is further off than {@code tolerance * max(1, largest
    * expected)}.
    */
-  public static void assertClose(NDArray expected, NDArray actual, double tolerance, String what) {
+  public static void assertNear(NDArray expected, NDArray actual, double tolerance, String what) {
     assertEquals(expected.shape(), actual.shape(), what);
     double[] values = expected.toDoubleArray();
     double scale =

@@ -1,5 +1,6 @@
 package dev.hadron.internal.mxnet.family;
 
+import static dev.hadron.internal.ops.Refusals.require;
 import static dev.hadron.internal.ops.Refusals.requireFloating;
 import static dev.hadron.internal.ops.Refusals.requireShape;
 
@@ -15,7 +16,7 @@ import java.util.function.Function;
  * One optimizer step for one weight. It returns the new weight, and writes the states in place.
  * Arithmetic is done in float32 or float64, on the master copy of the weight if there is one.
  */
-final class Step {
+final class Update {
   private final Invocation call;
   private final List<NDArray> arrays;
   private final boolean hasMaster;
@@ -28,7 +29,7 @@ final class Step {
    * @param arrays the weight, the gradient, the states, and last any master copy
    * @param settings gives this weight's varying attributes
    */
-  Step(
+  Update(
       Invocation call,
       List<NDArray> arrays,
       boolean hasMaster,
@@ -39,6 +40,9 @@ final class Step {
     this.settings = settings;
     requireFloating("the weight", arrays.getFirst());
     arrays.forEach(array -> requireShape("a gradient or state", array, arrays.getFirst().shape()));
+    require(
+        arrays.get(1).dtype() == arrays.getFirst().dtype(),
+        "the weight and its gradient must have one dtype");
     weight = present(hasMaster ? this.arrays.getLast() : this.arrays.getFirst());
   }
 
@@ -49,6 +53,10 @@ final class Step {
 
   NDArray weight() {
     return weight;
+  }
+
+  boolean hasMaster() {
+    return hasMaster;
   }
 
   NDArray setting(String name) {
