@@ -21,7 +21,7 @@ import java.util.List;
  * <p>The definition is traced, once for each set of input shapes, dtypes and training mode, and
  * then shared by all equal instances. So make it a record of immutable settings, or keep one
  * instance. It can look at shapes but not at values, and must get every array that it does not make
- * itself as an input.
+ * itself as an input. Inputs count as separate arrays: a write to one does not show in another.
  */
 @FunctionalInterface
 public interface Composite {

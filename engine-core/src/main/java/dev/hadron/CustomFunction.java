@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <p>In an eager call both methods are plain Java, and may read values. In a hybridized block or a
  * {@link Composite} both are traced. Each runs in a scope of its own, so keep no array in a field:
  * what {@code backward} needs must be an input or an output, and the tape holds those until the
- * backward pass. A rule that is written with operators can be differentiated again.
+ * backward pass. Only inputs get gradients, so pass parameters as inputs too. A rule that is
+ * written with operators can be differentiated again.
  */
 public interface CustomFunction {
   /** Computes the outputs. It is not recorded. Call {@link #apply}, not this. */

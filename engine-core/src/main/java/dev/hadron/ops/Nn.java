@@ -184,7 +184,11 @@ public final class Nn {
   /** Returns the weight's row for each index. An index that names no row fails the result. */
   public static NDArray embedding(NDArray indices, NDArray weight) {
     requireRank("embedding: the weight", weight, 2);
-    return Take.along(0, weight, indices);
+    return Routine.apply(
+        "embedding",
+        List.of(),
+        List.of(weight, indices),
+        in -> Take.along(0, in.get(0), in.get(1)));
   }
 
   /**

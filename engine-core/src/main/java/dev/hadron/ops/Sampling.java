@@ -24,12 +24,15 @@ public final class Sampling {
     RandomKeys.seed(seed);
   }
 
-  /** Returns float32 numbers drawn evenly between {@code low} and {@code high}. */
+  /** Returns float32 numbers drawn evenly from {@code low} up to, but without, {@code high}. */
   public static NDArray uniform(double low, double high, Shape shape) {
     return uniform(low, high, shape, DType.FLOAT32);
   }
 
-  /** Returns numbers of a floating dtype, drawn evenly between {@code low} and {@code high}. */
+  /**
+   * Returns numbers of a floating dtype, drawn evenly from {@code low} up to, but without, {@code
+   * high}.
+   */
   public static NDArray uniform(double low, double high, Shape shape, DType dtype) {
     return Distribution.UNIFORM.draw(new TensorType(dtype, shape), low, high);
   }

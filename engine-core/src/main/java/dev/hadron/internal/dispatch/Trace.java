@@ -113,8 +113,8 @@ public final class Trace {
     if (measurer == null) {
       throw new IllegalStateException(
           user
-              + ": the shape of the result depends on the data, which is not known inside an"
-              + " operator's definition. Call it outside, or choose values with NDArrays.where.");
+              + ": the shape of the result depends on the data, which is not known in an operator's"
+              + " definition or a traced backward rule. Choose values with NDArrays.where.");
     }
     return measurer.applyAsLong(read(user, size));
   }
@@ -205,7 +205,7 @@ public final class Trace {
                     + " was being traced. Such an array can only go to other operators there, or be"
                     + " returned. Choose between values with NDArrays.where."
                 : "a hybridized block was being traced. Such an array can only go to other"
-                      + " operators in that forward, or be returned from it. Choose between values"
-                      + " with NDArrays.where, or do not hybridize this block."));
+                    + " operators in that forward, or be returned from it. Choose between values"
+                    + " with NDArrays.where, or do not hybridize this block."));
   }
 }

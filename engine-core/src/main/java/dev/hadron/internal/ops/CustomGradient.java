@@ -4,7 +4,7 @@ import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.Stored;
-import dev.hadron.internal.dispatch.Trace;
+import dev.hadron.internal.dispatch.tape.FunctionPullback;
 import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.memory.Owner;
 import java.lang.ref.Reference;
@@ -27,31 +27,40 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
 
   public List<NDArray> apply(List<NDArray> inputs) {
     Modes modes = Modes.current();
-    Trace trace = modes.trace();
-    if (trace != null) {
-      List<NDArray> outputs = modes.withRecording(false, () -> List.copyOf(forward.apply(inputs)));
-      return modes.isRecording() ? TracedRule.attach(this, inputs, outputs) : outputs;
-    }
     return Temporaries.aroundAll(
         () -> {
           // Copies, so that a result is always a new array, even if forward returns its input.
           List<NDArray> outputs =
               modes.withRecording(
                   false, () -> forward.apply(inputs).stream().map(NDArray::copy).toList());
-          boolean isTracked =
-              modes.isRecording()
-                  && inputs.stream()
-                      .anyMatch(
-                          input -> Dispatcher.stored(name, Handles.value(input)).link() != null);
-          return isTracked ? record(inputs, outputs) : outputs;
+          if (!modes.isRecording()) {
+            return outputs;
+          }
+          if (modes.trace() != null) {
+            return TracedRule.attach(this, inputs, outputs);
+          }
+          return inputs.stream()
+                  .anyMatch(input -> Dispatcher.stored(name, Handles.value(input)).link() != null)
+              ? record(inputs, outputs, modes.isTraining())
+              : outputs;
         });
   }
 
-  private List<NDArray> record(List<NDArray> inputs, List<NDArray> outputs) {
+  /** The rule will run in the training mode of this call, as a traced one does. */
+  private List<NDArray> record(List<NDArray> inputs, List<NDArray> outputs, boolean isTraining) {
+    FunctionPullback.Rule pullback =
+        (x, y, dy, isRecording) -> {
+          Runnable restore = Modes.current().enter(isRecording, isTraining);
+          try {
+            return pullBack(x, y, dy);
+          } finally {
+            restore.run();
+          }
+        };
     try {
       return Ops.DISPATCHER
           .gradients()
-          .adopt(name, this::pullBack, Handles.values(inputs), Handles.values(outputs))
+          .adopt(name, pullback, Handles.values(inputs), Handles.values(outputs))
           .stream()
           .map(Handles::wrap)
           .toList();
@@ -62,10 +71,7 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
   }
 
   private List<@Nullable Taped> pullBack(
-      List<Taped> inputs,
-      List<Taped> outputs,
-      List<@Nullable Taped> outputGradients,
-      boolean isRecording) {
+      List<Taped> inputs, List<Taped> outputs, List<@Nullable Taped> outputGradients) {
     Owner scope = Owner.open();
     try {
       List<NDArray> y = outputs.stream().map(CustomGradient::handle).toList();
@@ -80,8 +86,7 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
       }
       List<NDArray> x = inputs.stream().map(CustomGradient::handle).toList();
       List<@Nullable Taped> shares = new ArrayList<>();
-      for (NDArray gradient :
-          Modes.current().withRecording(isRecording, () -> gradients(x, y, dy))) {
+      for (NDArray gradient : gradients(x, y, dy)) {
         shares.add(gradient == null ? null : acquire(gradient));
       }
       return shares;
@@ -90,10 +95,11 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
     }
   }
 
-  /** Runs the rule, and checks what it gives. */
+  /** Runs the rule, on gradients of its own to write to, and checks what it gives. */
   List<@Nullable NDArray> gradients(
       List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
-    List<? extends @Nullable NDArray> given = rule.apply(inputs, outputs, outputGradients);
+    List<? extends @Nullable NDArray> given =
+        rule.apply(inputs, outputs, outputGradients.stream().map(NDArray::copy).toList());
     Refusals.require(
         given.size() == inputs.size(),
         "%s: backward must give one gradient, or null, for each of the %d inputs, but gave %d",

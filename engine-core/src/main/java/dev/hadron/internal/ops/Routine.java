@@ -116,13 +116,20 @@ public final class Routine {
     var trace = Trace.ofDefinition(name, builder);
     List<Traced> standIns = types.stream().map(type -> trace.wrap(Node.input(type))).toList();
     List<Ref> outputs =
-        trace.run(() -> body.apply(standIns.stream().map(Handles::wrap).toList())).stream()
+        builder
+            .within(
+                name,
+                () -> trace.run(() -> body.apply(standIns.stream().map(Handles::wrap).toList())))
+            .stream()
             .map(output -> trace.read(name, Handles.value(output)))
             .toList();
     List<Ref> inputs =
         Stream.concat(standIns.stream().map(Traced::input), trace.keys().stream()).toList();
     Graph graph =
-        builder.build(inputs, builder.separate(inputs, outputs), Traced.updates(standIns));
+        builder.build(
+            inputs,
+            builder.within(name, () -> builder.separate(inputs, outputs)),
+            Traced.updates(standIns));
     return new Compiled(new Call(name, graph), trace.keys().size());
   }
 }

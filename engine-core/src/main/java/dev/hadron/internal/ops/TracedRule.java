@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.dispatch.Stored;
 import dev.hadron.internal.dispatch.Trace;
+import dev.hadron.internal.dispatch.Traced;
 import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Node;
@@ -29,15 +31,22 @@ record TracedRule(Call backward, int inputCount, int outputCount, List<Integer> 
       CustomGradient function, List<NDArray> inputs, List<NDArray> outputs) {
     var builder = new GraphBuilder();
     Trace trace = requireNonNull(Modes.current().trace()).nested(builder);
-    List<Ref> x = standIns(inputs);
-    List<Ref> y = standIns(outputs);
-    List<Ref> dy = standIns(outputs);
+    int count = inputs.size() + outputs.size();
+    List<Traced> standIns =
+        Stream.of(inputs, outputs, outputs)
+            .flatMap(List::stream)
+            .map(array -> trace.wrap(Node.input(Handles.type(array))))
+            .toList();
+    List<NDArray> given = standIns.stream().map(Handles::wrap).toList();
+    var constants = new ArrayList<Stored>();
     try {
       List<@Nullable NDArray> gradients =
           trace.run(
               () ->
                   function.gradients(
-                      Handles.wrap(trace, x), Handles.wrap(trace, y), Handles.wrap(trace, dy)));
+                      given.subList(0, inputs.size()),
+                      given.subList(inputs.size(), count),
+                      given.subList(count, given.size())));
       List<Integer> graded =
           IntStream.range(0, inputs.size()).filter(i -> gradients.get(i) != null).boxed().toList();
       List<Ref> results =
@@ -45,35 +54,34 @@ record TracedRule(Call backward, int inputCount, int outputCount, List<Integer> 
               .map(
                   i -> trace.read(function.name(), Handles.value(requireNonNull(gradients.get(i)))))
               .toList();
+      var read = new ArrayList<>(standIns);
+      read.addAll(count, trace.captured().stream().map(Trace.Capture::standIn).toList());
       Refusals.require(
-          trace.keys().isEmpty(),
-          "%s: in a hybridized block, backward cannot draw random numbers. Draw them in forward,"
-              + " and return them.",
+          trace.keys().isEmpty() && Traced.updates(read).isEmpty(),
+          "%s: a traced backward cannot draw random numbers, or write to an array that it did not"
+              + " make. Do that in forward.",
           function.name());
-      List<Ref> captured =
-          trace.captured().stream().map(capture -> capture.standIn().input()).toList();
       var backward =
           new Call(
               function.name(),
-              builder.build(
-                  Stream.of(x, y, captured, dy).flatMap(List::stream).toList(),
-                  results,
-                  List.of()));
+              builder.build(read.stream().map(Traced::input).toList(), results, List.of()));
       var operands = new ArrayList<>(Handles.values(inputs));
       outputs.forEach(output -> operands.add(Handles.value(output.detach())));
-      trace.captured().forEach(capture -> operands.add(capture.source()));
+      for (Trace.Capture capture : trace.captured()) {
+        if (capture.source().isClosed()) {
+          constants.add(new Stored(capture.tensor().retain(), null));
+        }
+        operands.add(capture.source().isClosed() ? constants.getLast() : capture.source());
+      }
       return Ops.DISPATCHER
-          .apply(new TracedRule(backward, x.size(), y.size(), graded), operands, null)
+          .apply(new TracedRule(backward, inputs.size(), outputs.size(), graded), operands, null)
           .stream()
           .map(Handles::wrap)
           .toList();
     } finally {
+      constants.forEach(Stored::close);
       trace.captured().forEach(capture -> capture.tensor().release());
     }
-  }
-
-  private static List<Ref> standIns(List<NDArray> arrays) {
-    return arrays.stream().map(array -> Node.input(Handles.type(array))).toList();
   }
 
   @Override

@@ -14,11 +14,17 @@ import org.junit.jupiter.api.Assertions;
 
 /**
  * Compares gradients with central differences: at some single elements, which locates a fault, and
- * along random directions, which misses none.
+ * along random directions, which covers the rest.
  */
 final class FiniteDifferences {
   /** Near the cube root of float64's precision, where truncation and rounding errors balance. */
   private static final double STEP = 1e-6;
+
+  /**
+   * A gradient may be what is left of terms that cancel. Those are taken to be at least this share
+   * of the outputs.
+   */
+  private static final double CANCELLED = 0.1;
 
   private static final int ELEMENTS = 8;
   private static final int DIRECTIONS = 2;
@@ -29,6 +35,7 @@ final class FiniteDifferences {
   private final Trial.Outcome outcome;
   private final List<NDArray> exactInputs;
   private final SplittableRandom random;
+  private final double leastScale;
 
   FiniteDifferences(Trial trial, @Nullable Tolerance chosen, String subject) {
     this.trial = trial;
@@ -40,6 +47,16 @@ final class FiniteDifferences {
             .map(input -> input.dtype().isFloating() ? input.detach().asType(DType.FLOAT64) : input)
             .toList();
     random = new SplittableRandom(trial.seed());
+    leastScale =
+        CANCELLED
+            * outcome.outputs().stream()
+                .filter(output -> output.dtype().isFloating())
+                .mapToDouble(output -> largest(output.toDoubleArray()))
+                .reduce(0, Math::max);
+  }
+
+  private static double largest(double[] values) {
+    return Arrays.stream(values).map(Math::abs).filter(Double::isFinite).reduce(0, Math::max);
   }
 
   void check() {
@@ -58,10 +75,13 @@ final class FiniteDifferences {
     if (size == 0) {
       return;
     }
-    double largest =
-        Arrays.stream(gradient).map(Math::abs).filter(Double::isFinite).reduce(1, Math::max);
+    double largest = largest(gradient);
     for (int element :
-        random.ints(0, size).distinct().limit(Math.min(size, ELEMENTS)).sorted().toArray()) {
+        IntStream.concat(IntStream.of(0, size - 1), random.ints(0, size))
+            .distinct()
+            .limit(Math.min(size, ELEMENTS))
+            .sorted()
+            .toArray()) {
       double[] direction = new double[size];
       direction[element] = 1;
       compare(
@@ -79,7 +99,7 @@ final class FiniteDifferences {
           input,
           direction,
           Arrays.stream(terms).sum(),
-          Arrays.stream(terms).reduce(1, Math::hypot),
+          Arrays.stream(terms).reduce(0, Math::hypot),
           "along a random direction");
     }
   }
@@ -92,7 +112,7 @@ final class FiniteDifferences {
     Tolerance base = chosen != null ? chosen : defaultTolerance();
     double measured = slope(input, direction);
     if (!(Math.abs(claimed - measured)
-            <= base.relative() * Math.abs(measured) + base.absolute() * scale)
+            <= base.relative() * Math.abs(measured) + base.absolute() * Math.max(scale, leastScale))
         || !Double.isFinite(claimed + measured)) {
       Assertions.fail(
           subject

@@ -10,6 +10,7 @@ import dev.hadron.internal.hybrid.Hybrid;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Assertions;
 
@@ -71,8 +72,8 @@ public final class OperatorCheck {
   }
 
   /**
-   * Asserts that outputs and gradients are the same eager and hybridized, under each of {@link
-   * Setup#all}.
+   * Asserts that outputs and gradients are the same eager and hybridized, recorded or not, under
+   * each of {@link Setup#all}.
    */
   public OperatorCheck assertAgreesEverywhere() {
     return checking(
@@ -82,25 +83,20 @@ public final class OperatorCheck {
           for (Setup setup : setups) {
             try (var _ = Scope.open();
                 var hybrid = new Hybrid<>("function", trial.function())) {
-              compare(expected, setup.call(trial::run), "eager, " + setup, setups.getFirst());
-              compare(
-                  expected,
-                  setup.call(trial.with(hybrid::apply)::run),
-                  "hybridized, " + setup,
-                  setups.getFirst());
+              compare(expected, trial, "eager", setup);
+              // Twice, since only the first call traces.
+              compare(expected, trial.with(hybrid::apply), "hybridized", setup);
+              compare(expected, trial.with(hybrid::apply), "hybridized", setup);
             }
           }
         });
   }
 
-  private void compare(
-      Trial.Outcome expected, Trial.Outcome actual, String where, Setup reference) {
-    String suffix = " (" + where + "; against eager, " + reference + ")";
-    Assertions.assertEquals(
-        expected.outputs().size(), actual.outputs().size(), "The number of outputs" + suffix);
-    for (int i = 0; i < expected.outputs().size(); i++) {
-      compare(expected.outputs().get(i), actual.outputs().get(i), "Output " + i + suffix);
-    }
+  private void compare(Trial.Outcome expected, Trial variant, String mode, Setup setup) {
+    String where = mode + ", " + setup + "; against eager, " + Setup.all().getFirst();
+    Trial.Outcome actual = setup.call(variant::run);
+    compare(expected.outputs(), actual.outputs(), " (" + where + ")");
+    compare(expected.outputs(), setup.call(variant::infer), " (not recorded, " + where + ")");
     expected
         .gradients()
         .forEach(
@@ -108,7 +104,13 @@ public final class OperatorCheck {
                 compare(
                     gradient,
                     requireNonNull(actual.gradients().get(input)),
-                    "The gradient of input " + input + suffix));
+                    "The gradient of input " + input + " (" + where + ")"));
+  }
+
+  private void compare(List<NDArray> expected, List<NDArray> actual, String where) {
+    Assertions.assertEquals(expected.size(), actual.size(), "The number of outputs" + where);
+    IntStream.range(0, expected.size())
+        .forEach(i -> compare(expected.get(i), actual.get(i), "Output " + i + where));
   }
 
   private void compare(NDArray expected, NDArray actual, String what) {

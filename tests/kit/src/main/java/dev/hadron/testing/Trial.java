@@ -2,6 +2,7 @@ package dev.hadron.testing;
 
 import dev.hadron.Autograd;
 import dev.hadron.NDArray;
+import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.RandomKeys;
 import dev.hadron.ops.Sampling;
 import java.util.List;
@@ -40,7 +41,15 @@ record Trial(UnaryOperator<List<NDArray>> function, List<NDArray> inputs, long s
                 outputs.stream()
                     .map(output -> Sampling.normal(0, 1, output.shape()).asType(output.dtype()))
                     .toList());
-    return new Outcome(outputs, weights, gradients(variables, outputs, weights));
+    // Not recorded, as in training, so that back ends run their own backward kernels.
+    try (var _ = Autograd.pause()) {
+      return new Outcome(outputs, weights, gradients(variables, outputs, weights));
+    }
+  }
+
+  /** Returns the outputs of a call that is not recorded. */
+  List<NDArray> infer() {
+    return Modes.current().withRecording(false, () -> evaluate(inputs));
   }
 
   List<NDArray> evaluate(List<NDArray> variables) {

@@ -122,6 +122,16 @@ class ChecksTest {
     assertFails(OperatorCheck.of(v -> v.argmax(0), x)::assertGradients, "no gradient to check");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"FLOAT64", "FLOAT32", "FLOAT16", "BFLOAT16"})
+  void aWrongGradientIsFoundHoweverSmallItIsOrIfItIsTheLast(DType dtype) {
+    NDArray x = Sampling.normal(0, 1, Shape.of(1025), dtype);
+    assertFails(OperatorCheck.of(v -> v.detach().mean(), x)::assertGradients);
+    assertFails(OperatorCheck.of(v -> v.detach().mul(1e-4), x)::assertGradients);
+    var sine = new Sine((v, dy) -> v.cos().mul(dy).add(NDArray.arange(1025).eq(1024)));
+    assertFails(OperatorCheck.of(sine::apply, x)::assertGradients, "at [1024]");
+  }
+
   @Test
   void aRuleThatTreatsItsInputAsConstantFailsOnlyAtSecondOrder() {
     var check =
@@ -137,6 +147,9 @@ class ChecksTest {
         OperatorCheck.of(v -> v.add(v.toString().contains("traced") ? 1 : 0), x)
             ::assertAgreesEverywhere,
         "Output 0 (hybridized, threaded engine, jvm");
+    assertFails(
+        OperatorCheck.of(v -> v.add(Autograd.isRecording() ? 0 : 1), x)::assertAgreesEverywhere,
+        "Output 0 (not recorded, eager");
     var sine = new Sine((_, dy) -> dy.mul(Scheduler.get().isNaive() ? 2 : 1));
     assertFails(
         OperatorCheck.of(sine::apply, x)::assertAgreesEverywhere,

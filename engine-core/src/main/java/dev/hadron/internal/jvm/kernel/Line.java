@@ -41,8 +41,9 @@ record Line(Operand first, DType dtype, long stride, long length) {
     if (!whole || position < 0 || position >= length) {
       String shown = whole ? Long.toString(position) : Double.toString(indices.getDouble(at));
       throw new IndexOutOfBoundsException(
-          "an index or label must be a whole number from 0 to "
-              + (length - 1)
+          (length == 0
+                  ? "an empty axis has no index"
+                  : "an index or label must be a whole number from 0 to " + (length - 1))
               + ", but one is "
               + shown);
     }

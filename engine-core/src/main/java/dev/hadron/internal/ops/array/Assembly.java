@@ -77,8 +77,8 @@ public final class Assembly {
 
   private static int checkPadding(NDArray x, int axis, long before, long after) {
     require(
-        before >= 0 && after >= 0,
-        "padding cannot be negative, but it is %d and %d",
+        Math.min(before, after) >= 0 && Math.max(before, after) <= Long.MAX_VALUE / 4,
+        "padding must be from 0 to 2^61, but it is %d and %d",
         before,
         after);
     return Shapes.axis("pad", x.shape(), axis);

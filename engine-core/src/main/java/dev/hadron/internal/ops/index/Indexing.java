@@ -14,6 +14,7 @@ import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.ops.pointwise.Convert;
 import dev.hadron.internal.ops.pointwise.Elements;
 import dev.hadron.internal.ops.pointwise.Writes;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -49,7 +50,8 @@ public final class Indexing {
     Selection selection = Selection.of(user, x.shape(), subscripts);
     return Temporaries.around(
         () -> {
-          NDArray patch = replaced(user, selection, selection.viewOf(x), value, subscripts);
+          NDArray patch =
+              replaced(user, selection, selection.viewOf(x), trimmed(value), subscripts);
           var overlay = new Overlay(selection.slice());
           return Ops.apply(
               overlay,
@@ -69,8 +71,8 @@ public final class Indexing {
               user,
               viewed,
               selection.picks().isEmpty()
-                  ? value
-                  : replaced(user, selection, viewed, value, subscripts));
+                  ? trimmed(value)
+                  : replaced(user, selection, viewed, trimmed(value), subscripts));
           return List.of();
         });
   }
@@ -79,6 +81,12 @@ public final class Indexing {
     try (NDArray value = NDArray.scalar(number, x.dtype())) {
       assign("fill", x, value, subscripts);
     }
+  }
+
+  /** As in NumPy, a value may have spare leading axes of size 1. */
+  private static NDArray trimmed(NDArray value) {
+    return value.reshape(
+        Arrays.stream(value.shape().toArray()).dropWhile(size -> size == 1).toArray());
   }
 
   private static NDArray replaced(

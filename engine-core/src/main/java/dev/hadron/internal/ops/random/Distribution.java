@@ -24,7 +24,7 @@ public enum Distribution {
   BERNOULLI("bernoulli", Parameter.probability("probability")),
   EXPONENTIAL("exponential", Parameter.positive("rate")),
   GAMMA("gamma", Parameter.positive("concentration"), Parameter.positive("scale")),
-  POISSON("poisson", Parameter.atLeastZero("mean")),
+  POISSON("poisson", new Parameter("mean", 0, 1e18, "from 0 to 1e18")),
 
   /** The failures before some number of successes. */
   NEGATIVE_BINOMIAL(
@@ -108,7 +108,7 @@ public enum Distribution {
     NDArray b = values.getLast();
     return Casts.ifNeeded(
         switch (this) {
-          case UNIFORM -> Draws.unit(type).mul(b.sub(a)).add(a);
+          case UNIFORM -> uniform(Draws.unit(type), a, b, result.dtype());
           case NORMAL -> standardNormal(type).mul(b).add(a);
           case BERNOULLI -> Draws.unit(type).lt(a);
           case EXPONENTIAL -> Draws.unit(type).neg().log1p().neg().div(a);
@@ -128,6 +128,21 @@ public enum Distribution {
           }
         },
         result.dtype());
+  }
+
+  /**
+   * The span is halved so that it cannot overflow. What rounds up to the upper bound wraps round to
+   * the lower.
+   */
+  private static NDArray uniform(NDArray unit, NDArray low, NDArray high, DType dtype) {
+    return Elements.map(
+        unit,
+        low,
+        high,
+        (u, a, b) -> {
+          Expr drawn = u.mul(b.mul(0.5).sub(a.mul(0.5))).add(a.mul(0.5)).mul(2);
+          return drawn.cast(dtype).widen().eq(b.cast(dtype).widen()).select(a, drawn);
+        });
   }
 
   /** The Box-Muller transform. */

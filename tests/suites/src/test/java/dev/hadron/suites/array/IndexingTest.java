@@ -84,7 +84,7 @@ class IndexingTest {
     x.assign(NDArray.of(new double[] {5, 6}), Index.of(x.eq(3)));
     x.fill(7, Index.all(), Index.at(0));
     assertValues(x, 7, 2, 7, 9, 7, 6);
-    x.assign(x.get(Index.until(2)), Index.from(1));
+    x.assign(x.get(Index.newAxis(), Index.until(2)), Index.from(1));
     assertValues(x, 7, 2, 7, 2, 7, 9);
   }
 
@@ -166,6 +166,7 @@ class IndexingTest {
     assertRefused(
         TaskFailedException.class,
         x.get(positions(0), positions(3))::waitToRead,
+        "get failed: an index",
         "from -3 to 2, but one is 3");
     assertRefused(
         TaskFailedException.class,

@@ -220,6 +220,42 @@ class UserOperatorTest {
         "Rule: backward must give one gradient");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCustomFunctionsResultAndItsRulesGradientAreItsOwn(boolean hybridized) {
+    var inPlace =
+        new Rule(
+            x -> x,
+            dy -> {
+              try (NDArray factor = NDArray.of(new float[] {Autograd.isTraining() ? -1 : 0})) {
+                dy.mulInPlace(factor);
+              }
+              return List.of(dy);
+            });
+    NDArray x = NDArray.ones(2);
+    try (var block = Functions.block(hybridized, (NDArray v) -> inPlace.apply(v))) {
+      block.apply(x).fill(0);
+    }
+    assertValues(x, 1, 1);
+    assertValues(gradientOf(v -> inPlace.apply(v).add(v.mul(3)).sum(), hybridized, x), 2, 2);
+  }
+
+  @Test
+  void aTracedRuleCannotWriteElsewhere() {
+    NDArray total = NDArray.zeros(2);
+    var counting =
+        new Rule(
+            x -> x,
+            dy -> {
+              total.addInPlace(dy.detach());
+              return List.of(dy);
+            });
+    assertRefused(
+        IllegalArgumentException.class,
+        () -> gradientOf(counting::apply, true, NDArray.ones(2)),
+        "Rule: a traced backward cannot");
+  }
+
   @Test
   void eagerlyACustomFunctionIsPlainJava() {
     var inJava =

@@ -130,6 +130,7 @@ class FamiliesTest {
     assertRefused(
         TaskFailedException.class,
         Nn.embedding(labels.neg(), x.reshape(5, 6))::waitToRead,
+        "embedding failed: an index",
         "but one is -1");
   }
 

@@ -4,6 +4,7 @@ import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertValues;
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.hadron.Autograd;
 import dev.hadron.DType;
@@ -227,6 +228,13 @@ class SamplingTest {
     OperatorCheck.of(_ -> List.of(law.sampler.get()), List.of())
         .within(Tolerance.EXACT)
         .assertAgreesEverywhere();
+  }
+
+  @Test
+  void uniformNumbersStayBelowTheUpperBoundWhateverTheRounding() {
+    assertTrue(Sampling.uniform(0, 1, SHAPE, DType.BFLOAT16).max().item() < 1);
+    assertTrue(Sampling.uniform(1e6, 1e6 + 1, SHAPE).max().item() < 1e6 + 1);
+    assertValues(Sampling.uniform(-3e38, 3e38, SHAPE).isFinite().all(), 1);
   }
 
   @Test

@@ -3,17 +3,9 @@ package dev.hadron.suites.manual;
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 
 import dev.hadron.*;
-import dev.hadron.Composite;
-import dev.hadron.NDArray;
-import dev.hadron.Operators;
-import dev.hadron.Shape;
 import dev.hadron.ops.Sampling;
 import dev.hadron.testing.*;
-import dev.hadron.testing.OperatorCheck;
-import dev.hadron.testing.Scoped;
 import java.util.*;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 @Scoped
