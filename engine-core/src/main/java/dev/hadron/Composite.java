@@ -21,7 +21,8 @@ import java.util.List;
  * <p>The definition is traced, once for each set of input shapes, dtypes and training mode, and
  * then shared by all equal instances. So make it a record of immutable settings, or keep one
  * instance. It can look at shapes but not at values, and must get every array that it does not make
- * itself as an input. Inputs count as separate arrays: a write to one does not show in another.
+ * itself as an input. A write to an input changes the caller's array, but does not show in the
+ * other inputs.
  */
 @FunctionalInterface
 public interface Composite {
@@ -52,6 +53,10 @@ public interface Composite {
 
   /** Calls the operator, and returns new arrays. */
   default List<NDArray> applyAll(List<NDArray> inputs) {
-    return Routine.applyAll(name(), List.of(this), List.copyOf(inputs), this::define);
+    return Routine.applyAll(
+        name(),
+        List.of(this),
+        List.copyOf(inputs),
+        x -> UserCode.returned(define(x), name(), "define"));
   }
 }

@@ -182,7 +182,10 @@ public final class NDArray implements AutoCloseable {
     return Sequences.arange(start, stop, step, dtype);
   }
 
-  /** Returns evenly spaced numbers from {@code start} to {@code stop}, both included. */
+  /**
+   * Returns evenly spaced numbers from {@code start} to {@code stop}, both included. Integers are
+   * rounded down.
+   */
   public static NDArray linspace(double start, double stop, long count, DType dtype) {
     return Sequences.linspace(start, stop, count, dtype);
   }
@@ -628,7 +631,10 @@ public final class NDArray implements AutoCloseable {
     return Reduction.Kind.MEAN.of(this, true, axes);
   }
 
-  /** Returns the maximum over some axes, or over all if none is given. */
+  /**
+   * Returns the maximum over some axes, or over all if none is given. As in MXNet, each of several
+   * equal maxima gets the whole gradient.
+   */
   public NDArray max(int... axes) {
     return Reduction.Kind.MAX.of(this, false, axes);
   }
@@ -638,7 +644,9 @@ public final class NDArray implements AutoCloseable {
     return Reduction.Kind.MAX.of(this, true, axes);
   }
 
-  /** Returns the minimum over some axes, or over all if none is given. */
+  /**
+   * Returns the minimum over some axes, or over all if none is given. Ties are as in {@link #max}.
+   */
   public NDArray min(int... axes) {
     return Reduction.Kind.MIN.of(this, false, axes);
   }
@@ -845,12 +853,12 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns views of equal parts along an axis. */
   public List<NDArray> split(int parts, int axis) {
-    return Split.views(this, axis, Split.equalLengths(this, axis, parts));
+    return Split.evenly(this, axis, parts);
   }
 
   /** Returns views of consecutive parts of these lengths, which must fill the axis. */
   public List<NDArray> split(long[] lengths, int axis) {
-    return Split.views(this, axis, Arrays.stream(lengths).boxed().toList());
+    return Split.into(this, axis, Arrays.stream(lengths).boxed().toList());
   }
 
   /** Returns a view through which no gradient flows. */

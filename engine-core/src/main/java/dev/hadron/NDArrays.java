@@ -5,6 +5,7 @@ import dev.hadron.internal.ops.Routine;
 import dev.hadron.internal.ops.array.AlongAxis;
 import dev.hadron.internal.ops.array.Einsum;
 import dev.hadron.internal.ops.host.ArrayFiles;
+import dev.hadron.internal.ops.pointwise.Promotion;
 import dev.hadron.internal.ops.pointwise.Where;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,11 +45,12 @@ public final class NDArrays {
   }
 
   /**
-   * Returns {@code a} where the condition is not zero, and a number elsewhere, which must fit in
-   * the dtype of {@code a}.
+   * Returns {@code a} where the condition is not zero, and a number elsewhere. A whole number must
+   * fit in the dtype of {@code a}; with any other, integers give float32.
    */
   public static NDArray where(NDArray condition, NDArray a, double b) {
-    try (NDArray otherwise = NDArray.scalar(b, a.dtype())) {
+    try (NDArray otherwise =
+        NDArray.scalar(b, b % 1 == 0 ? a.dtype() : Promotion.floating(a.dtype()))) {
       return where(condition, a, otherwise);
     }
   }

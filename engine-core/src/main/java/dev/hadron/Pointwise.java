@@ -15,8 +15,8 @@ import java.util.function.UnaryOperator;
 
 /**
  * A formula of your own that is applied to each element. Its steps fuse into one loop, and are done
- * in float32 or float64 whatever the operands' dtype; integers give float32. Keep it in a constant,
- * since each instance is compiled anew.
+ * in float32 or float64 whatever the operands' dtype; integers give float32. Nothing checks that
+ * the steps are pointwise. Keep it in a constant, since each instance is compiled anew.
  *
  * {@snippet :
  * static final Pointwise SOFT_PLUS =

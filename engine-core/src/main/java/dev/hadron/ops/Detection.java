@@ -15,7 +15,7 @@ import java.util.function.Function;
 /**
  * Functions for object detection. A <i>box</i> is (left, top, right, bottom) on the last axis. A
  * <i>region</i> is a row of (image, left, top, right, bottom), where the first number is a position
- * in the batch.
+ * in the batch, or negative for padding, which gives zeros.
  */
 public final class Detection {
   private Detection() {}

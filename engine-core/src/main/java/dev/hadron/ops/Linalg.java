@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.DType;
 import dev.hadron.NDArray;
+import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.Routine;
 import dev.hadron.internal.ops.array.Diagonals;
@@ -75,10 +76,11 @@ public final class Linalg {
   }
 
   /**
-   * Solves {@code a x = b}, for (..., N, N) and (..., N, K). A singular matrix fails the result.
+   * Solves {@code a x = b}, for (..., N, N) and either (..., N, K) or a vector. Leading axes
+   * broadcast. A singular matrix fails the result.
    */
   public static NDArray solve(NDArray a, NDArray b) {
-    return Ops.apply(new Solve(true), a, b);
+    return solving("solve", new Solve(true), a, b);
   }
 
   /**
@@ -86,7 +88,19 @@ public final class Linalg {
    * NaN.
    */
   public static NDArray solveTriangular(NDArray a, NDArray b, Triangle triangle) {
-    return TriangularSolve.of(a, b, requireNonNull(triangle, "triangle") == Triangle.LOWER);
+    return solving(
+        "solveTriangular",
+        new TriangularSolve(requireNonNull(triangle, "triangle") == Triangle.LOWER),
+        a,
+        b);
+  }
+
+  private static NDArray solving(String name, Op solver, NDArray a, NDArray b) {
+    return Routine.apply(
+        name,
+        List.of(solver),
+        List.of(a, b),
+        in -> Solve.broadcasting(solver, in.get(0), in.get(1)));
   }
 
   /** Returns the inverse. A singular matrix fails the result. */

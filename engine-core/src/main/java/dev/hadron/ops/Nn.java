@@ -83,8 +83,8 @@ public final class Nn {
   }
 
   /**
-   * Returns each window's maximum. It passes over NaN, and of equal elements the first gets the
-   * gradient.
+   * Returns each window's maximum; windows overlap unless they are given a stride. It passes over
+   * NaN, and of equal elements the first gets the gradient.
    */
   public static NDArray maxPool(NDArray x, SlidingWindow window) {
     return Ops.apply(new Pooling(Pooling.Kind.MAX, window.sliding), x);
@@ -249,7 +249,8 @@ public final class Nn {
 
   /**
    * Returns each sequence's negative log-likelihood under connectionist temporal classification. It
-   * is infinite, with no gradient, for a label that cannot fit in its sequence.
+   * is infinite, with no gradient, for a label that cannot fit in its sequence. Each new shape is
+   * compiled, step by step, so pad batches to a few lengths.
    *
    * @param scores (time, batch, classes), before any softmax
    * @param labels (batch, longest), padded with anything

@@ -14,6 +14,7 @@ import dev.hadron.internal.ir.graph.Tie;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.ir.primitive.Reshape;
+import dev.hadron.internal.ir.primitive.SumOfSlices;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -38,6 +39,12 @@ final class BackwardWalk {
   private final Set<Ref> tracked;
   private final Map<Ref, Ref> gradients = new HashMap<>();
 
+  /**
+   * The shares of slices, which join their value's gradient in one pass, where each alone would
+   * take one.
+   */
+  private final Map<Ref, List<Node>> sliceShares = new HashMap<>();
+
   /** For each forward value that a rule was offered, the input that would bring it. */
   private final Map<Ref, Ref> offered = new LinkedHashMap<>();
 
@@ -57,10 +64,12 @@ final class BackwardWalk {
       }
     }
     for (Node node : forward.nodes().reversed()) {
+      node.outputs().forEach(this::addSliceShares);
       if (node.outputs().stream().anyMatch(gradients::containsKey)) {
         builder.within(PREFIX + node.origin(), () -> differentiate(node));
       }
     }
+    forward.inputs().forEach(this::addSliceShares);
     return deliver(name, givens, requested);
   }
 
@@ -102,8 +111,29 @@ final class BackwardWalk {
   }
 
   private void accumulate(Ref value, Ref share) {
-    if (tracked.contains(value)) {
+    if (!tracked.contains(value)) {
+      return;
+    }
+    if (share.node().op() instanceof SumOfSlices && share.type().equals(value.type())) {
+      sliceShares.computeIfAbsent(value, _ -> new ArrayList<>()).add(share.node());
+    } else {
       gradients.merge(value, conform(share, value.type()), this::add);
+    }
+  }
+
+  private void addSliceShares(Ref value) {
+    List<Node> shares = sliceShares.remove(value);
+    if (shares != null) {
+      var sum =
+          new SumOfSlices(
+              value.type().shape(),
+              shares.stream()
+                  .flatMap(share -> ((SumOfSlices) share.op()).slices().stream())
+                  .toList());
+      List<Ref> parts = shares.stream().flatMap(share -> share.inputs().stream()).toList();
+      builder.within(
+          shares.getFirst().origin(),
+          () -> gradients.merge(value, builder.emit(sum, parts).getFirst(), this::add));
     }
   }
 

@@ -31,6 +31,7 @@ public final class Derivative {
   private record Request(List<Boolean> hasGradient, List<Delivery> deliveries) {}
 
   private final Definitions definitions;
+  private final Op op;
   private final int outputCount;
   private final Set<Ref> tracked = new HashSet<>();
   private final Map<Ref, Integer> savedPositions = new LinkedHashMap<>();
@@ -44,6 +45,7 @@ public final class Derivative {
   public Derivative(
       Definitions definitions, Op op, List<TensorType> types, List<Boolean> trackedInputs) {
     this.definitions = definitions;
+    this.op = op;
     Graph graph =
         Expansion.apply(
             Graph.of(op, types),
@@ -107,6 +109,10 @@ public final class Derivative {
               graph.updates());
     }
     return extended;
+  }
+
+  public Op op() {
+    return op;
   }
 
   /**

@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 /** Finds operators by name. Thread-safe. */
 public final class Registry {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w.]*");
+  private static final Pattern UNSUPPORTED =
+      Pattern.compile("_(np[ix]?|sparse|sg)_.*|_contrib_(de|re)?quantize.*");
   private static final List<Family> FAMILIES = Families.all();
   private static final Map<String, NamedOperator> BY_NAME = new ConcurrentHashMap<>();
 
@@ -40,10 +42,18 @@ public final class Registry {
   public static NamedOperator find(String name) {
     NamedOperator operator = BY_NAME.get(name);
     if (operator == null) {
-      throw new IllegalArgumentException(
-          "There is no operator '" + name + "'." + Spelling.suggest(name, BY_NAME.keySet()));
+      throw new IllegalArgumentException("There is no operator '" + name + "'." + advice(name));
     }
     return operator;
+  }
+
+  private static String advice(String name) {
+    if (name.equals("Custom")) {
+      return " Write a Composite or a CustomFunction in its place.";
+    }
+    return UNSUPPORTED.matcher(name).matches()
+        ? " Hadron has no NumPy-mode, sparse or quantized operators."
+        : Spelling.suggest(name, BY_NAME.keySet());
   }
 
   /** Adding an equal operator again does nothing. */

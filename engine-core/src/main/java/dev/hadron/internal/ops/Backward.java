@@ -98,6 +98,12 @@ public final class Backward {
 
   private static List<Value> addSeeds(
       String user, List<NDArray> heads, List<NDArray> headGradients, List<Value> seeds) {
+    if (Modes.current().trace() != null) {
+      throw new IllegalStateException(
+          user
+              + ": a hybridized block or an operator's definition cannot start a backward pass."
+              + " Call it outside, on the result.");
+    }
     if (!headGradients.isEmpty() && headGradients.size() != heads.size()) {
       throw new IllegalArgumentException(
           user

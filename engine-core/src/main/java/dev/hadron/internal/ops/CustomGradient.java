@@ -32,7 +32,11 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
           // Copies, so that a result is always a new array, even if forward returns its input.
           List<NDArray> outputs =
               modes.withRecording(
-                  false, () -> forward.apply(inputs).stream().map(NDArray::copy).toList());
+                  false,
+                  () ->
+                      UserCode.returned(forward.apply(inputs), name, "forward").stream()
+                          .map(NDArray::copy)
+                          .toList());
           if (!modes.isRecording()) {
             return outputs;
           }
@@ -99,7 +103,10 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
   List<@Nullable NDArray> gradients(
       List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
     List<? extends @Nullable NDArray> given =
-        rule.apply(inputs, outputs, outputGradients.stream().map(NDArray::copy).toList());
+        UserCode.returned(
+            rule.apply(inputs, outputs, outputGradients.stream().map(NDArray::copy).toList()),
+            name,
+            "backward");
     Refusals.require(
         given.size() == inputs.size(),
         "%s: backward must give one gradient, or null, for each of the %d inputs, but gave %d",

@@ -26,6 +26,7 @@ import dev.hadron.internal.ir.primitive.Require;
 import dev.hadron.internal.ir.primitive.Reshape;
 import dev.hadron.internal.ir.primitive.Scatter;
 import dev.hadron.internal.ir.primitive.Slice;
+import dev.hadron.internal.ir.primitive.SumOfSlices;
 import dev.hadron.internal.ir.primitive.Unfold;
 import dev.hadron.internal.ir.primitive.Uniform;
 import dev.hadron.internal.ops.array.Assembly;
@@ -48,8 +49,10 @@ final class PrimitiveGradients {
       case Reshape _ -> gradients(Ops.apply(new Reshape(x.shape()), dy));
       case Permute op -> gradients(Ops.apply(op.inverse(), dy));
       case Broadcast _ -> gradients(dy);
-      case Slice op ->
-          gradients(Ops.apply(new Overlay(op), Assembly.constant(x.shape(), 0, x.dtype()), dy));
+      case Slice op -> gradients(Ops.apply(new SumOfSlices(x.shape(), List.of(op)), dy));
+      case SumOfSlices op ->
+          gradients(
+              op.slices().stream().map(slice -> Ops.apply(slice, dy)).toArray(NDArray[]::new));
       case Unfold op -> gradients(Ops.apply(new Fold(op, x.shape()), Casts.widen(dy)));
       case Fold op -> gradients(Ops.apply(op.unfold(), dy));
       case Overlay op ->

@@ -75,7 +75,10 @@ public final class Refusals {
   }
 
   private static String prefixed(String name, String reason) {
-    return reason.startsWith(name + ":") ? reason : name + ": " + reason;
+    return name
+        + (reason.regionMatches(true, 0, name + ":", 0, name.length() + 1)
+            ? reason.substring(name.length())
+            : ": " + reason);
   }
 
   public static String types(List<NDArray> arrays) {

@@ -2,6 +2,8 @@ package dev.hadron.internal.ops;
 
 import dev.hadron.NDArray;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What users' composites and functions share. */
 public final class UserCode {
@@ -20,5 +22,11 @@ public final class UserCode {
           name + ": has " + outputs.size() + " outputs, so call applyAll");
     }
     return outputs.getFirst();
+  }
+
+  /** Returns what a user's method gave, which must be a list. */
+  public static <T> T returned(@Nullable T list, String name, String method) {
+    return Objects.requireNonNull(
+        list, () -> name + ": " + method + " must return a list, not null");
   }
 }

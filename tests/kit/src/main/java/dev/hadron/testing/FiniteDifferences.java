@@ -124,7 +124,8 @@ final class FiniteDifferences {
               + claimed
               + ", but finite differences give "
               + measured
-              + ". The outputs are weighted at random.");
+              + ". The outputs are weighted at random. Differences are wrong at a kink, or if the"
+              + " function rounds its float64 inputs.");
     }
   }
 
@@ -170,6 +171,14 @@ final class FiniteDifferences {
   private List<NDArray> outputsAt(int input, NDArray step) {
     var moved = new ArrayList<>(exactInputs);
     moved.set(input, moved.get(input).add(step));
-    return trial.evaluate(Trial.track(moved));
+    try {
+      return trial.evaluate(Trial.track(moved));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Finite differences call the function with float64 inputs, so convert what it captures"
+              + " with asType(x.dtype()). "
+              + e.getMessage(),
+          e);
+    }
   }
 }

@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Assertions;
  *
  * <p>The function runs many times, in the caller's training mode and always with the same random
  * numbers. It must not write to its inputs, which the checks leave as they are. Every
- * floating-point input is differentiated; capture those that should not be.
+ * floating-point input is differentiated; capture those that should not be, and convert them to the
+ * inputs' dtype.
  */
 public final class OperatorCheck {
   private final Trial trial;

@@ -141,6 +141,15 @@ class ChecksTest {
   }
 
   @Test
+  void aFunctionThatRefusesFloat64IsToldWhyItGotThat() {
+    var check = OperatorCheck.of(x -> Nn.linear(x, NDArray.ones(1, 2), null), NDArray.ones(2));
+    assertTrue(
+        assertThrows(IllegalArgumentException.class, check::assertGradients)
+            .getMessage()
+            .contains("float64 inputs"));
+  }
+
+  @Test
   void aDifferenceBetweenModesOrEnginesIsNamed() {
     NDArray x = NDArray.ones(2);
     assertFails(

@@ -1,9 +1,8 @@
 package dev.hadron.internal.dispatch.tape;
 
-import dev.hadron.Context;
+import static java.util.Objects.requireNonNull;
+
 import dev.hadron.internal.compile.Delivery;
-import dev.hadron.internal.ir.primitive.Elementwise;
-import dev.hadron.internal.runtime.Executor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +27,7 @@ public final class Backpropagation implements AutoCloseable {
 
   // This pass holds a reference to everything in these three.
   private final Map<TapeNode, TapeNode.Recorded> records = new HashMap<>();
-  private final Map<Link, Taped> gradients = new HashMap<>();
+  private final Totals gradients;
   private final AttachedGradients attached;
 
   private final Set<TapeNode> leadingToGoal = new HashSet<>();
@@ -41,6 +40,7 @@ public final class Backpropagation implements AutoCloseable {
   private Backpropagation(Runner runner, Goal goal) {
     this.runner = runner;
     this.goal = goal;
+    this.gradients = new Totals(runner);
     this.attached = new AttachedGradients(runner);
   }
 
@@ -51,12 +51,10 @@ public final class Backpropagation implements AutoCloseable {
       List<TapeNode> oldestFirst = pass.discover(heads);
       oldestFirst.forEach(pass::survey);
       for (int i = 0; i < heads.size(); i++) {
-        pass.accumulate(heads.get(i), headGradients.get(i).retain());
+        pass.gradients.add(heads.get(i), headGradients.get(i).retain());
       }
       oldestFirst.reversed().forEach(pass::visit);
-      Map<Link, Taped> returned = new HashMap<>(pass.gradients);
-      pass.gradients.clear();
-      return returned;
+      return pass.gradients.takeAll();
     }
   }
 
@@ -126,9 +124,8 @@ public final class Backpropagation implements AutoCloseable {
     }
     for (int output = 0; output < node.outputCount(); output++) {
       var link = new Link(node, output);
-      Taped finished = goal.returned().contains(link) ? null : gradients.remove(link);
-      if (finished != null) {
-        finished.release();
+      if (!goal.returned().contains(link)) {
+        gradients.drop(link);
       }
     }
     if (record != null) {
@@ -142,6 +139,12 @@ public final class Backpropagation implements AutoCloseable {
       TapeNode.Recorded record,
       List<@Nullable Taped> outputGradients,
       List<Boolean> reached) {
+    Pullback.Part part = record.pullback().part();
+    Taped first = outputGradients.getFirst();
+    if (part != null && first != null && !runner.isRecording()) {
+      gradients.addToSlice(requireNonNull(record.inputs().getFirst()), part, first);
+      return;
+    }
     List<Pullback.Wish> wishes = wishes(record.inputs());
     List<@Nullable Taped> shares =
         outputGradients.stream().anyMatch(Objects::nonNull)
@@ -163,7 +166,7 @@ public final class Backpropagation implements AutoCloseable {
         } else if (share.tensor().equals(wishes.get(i).target())) {
           attached.noteWritten(input);
         } else {
-          accumulate(input, share.retain());
+          gradients.add(input, share.retain());
         }
       }
     } finally {
@@ -186,27 +189,9 @@ public final class Backpropagation implements AutoCloseable {
     return wishes;
   }
 
-  /** Takes over the reference to {@code share}. */
-  private void accumulate(Link link, Taped share) {
-    Taped earlier = gradients.putIfAbsent(link, share);
-    if (earlier != null) {
-      try {
-        Context context = Executor.contextOf(List.of(earlier.tensor(), share.tensor()));
-        gradients.put(
-            link,
-            runner
-                .run(Elementwise.add(share.tensor().type()), List.of(earlier, share), context)
-                .getFirst());
-        earlier.release();
-      } finally {
-        share.release();
-      }
-    }
-  }
-
   @Override
   public void close() {
-    gradients.values().forEach(Taped::release);
+    gradients.close();
     attached.close();
     records.values().forEach(TapeNode::release);
   }

@@ -6,8 +6,10 @@ import dev.hadron.Context;
 import dev.hadron.internal.compile.BackwardGraph;
 import dev.hadron.internal.compile.Delivery;
 import dev.hadron.internal.compile.Derivative;
+import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ir.primitive.Slice;
 import dev.hadron.internal.runtime.Tensor;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -78,6 +80,14 @@ public final class GraphPullback extends Pullback {
     }
     int output = forward.outputs().indexOf(value);
     return derivative.isTracked(output) ? new Link(request.node(), output) : null;
+  }
+
+  @Override
+  @Nullable Part part() {
+    TensorType whole = derivative.forward().graph().inputs().getFirst().type();
+    return derivative.op() instanceof Slice slice && whole.rank() > 0
+        ? new Part(slice, whole)
+        : null;
   }
 
   @Override

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.Context;
 import dev.hadron.internal.base.Counted;
 import dev.hadron.internal.compile.Delivery;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.primitive.Slice;
 import dev.hadron.internal.runtime.Tensor;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +28,9 @@ public abstract class Pullback extends Counted {
     static final Wish RETURN = new Wish(Delivery.RETURN, null);
   }
 
+  /** A slice of an array of this type. */
+  record Part(Slice slice, TensorType whole) {}
+
   /** One use of a pullback: that of this node, which read these inputs. */
   record Request(
       TapeNode node,
@@ -38,6 +43,11 @@ public abstract class Pullback extends Counted {
    * pullback that does so returns that target.
    */
   abstract List<@Nullable Taped> run(Runner runner, Request request);
+
+  /** Returns the part of its input that the call took, if it did only that. */
+  @Nullable Part part() {
+    return null;
+  }
 
   /**
    * Chooses the inputs from which any of these outputs was computed, even with a derivative of

@@ -19,6 +19,7 @@ public sealed interface Primitive extends Op
         Scatter,
         Matmul,
         Fold,
+        SumOfSlices,
         Iota,
         Uniform,
         Literal,

@@ -13,6 +13,7 @@ import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ir.primitive.Fold;
 import dev.hadron.internal.ir.primitive.Overlay;
 import dev.hadron.internal.ir.primitive.Slice;
+import dev.hadron.internal.ir.primitive.SumOfSlices;
 import dev.hadron.internal.ir.primitive.View;
 import dev.hadron.internal.jvm.tile.Walk;
 import java.util.ArrayList;
@@ -66,6 +67,25 @@ final class AssemblyKernel extends PortableKernel {
         IntStream.range(0, slices.size())
             .mapToObj(input -> Part.copy(request, input, slices.get(input)))
             .toList());
+  }
+
+  static AssemblyKernel sumOfSlices(Signature request, SumOfSlices op) {
+    Layout result = request.outputs().getFirst();
+    var parts =
+        new ArrayList<>(List.of(Part.of(Elementwise.zeros(result.type()), List.of(), result, 0)));
+    for (int input = 0; input < op.slices().size(); input++) {
+      Layout target = op.slices().get(input).layout(result);
+      long offset = op.slices().get(input).offset(result);
+      parts.add(
+          Part.of(
+              Elementwise.add(target.type()),
+              List.of(
+                  new Source(RESULT, target, offset),
+                  new Source(input, request.inputs().get(input), 0)),
+              target,
+              offset));
+    }
+    return new AssemblyKernel(request, "sum-of-slices", parts);
   }
 
   /** One tap of all the windows touches no element twice, so each tap is one parallel addition. */

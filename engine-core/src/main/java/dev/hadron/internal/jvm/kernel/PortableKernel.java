@@ -21,6 +21,7 @@ import dev.hadron.internal.ir.primitive.Primitive;
 import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.ir.primitive.Require;
 import dev.hadron.internal.ir.primitive.Scatter;
+import dev.hadron.internal.ir.primitive.SumOfSlices;
 import dev.hadron.internal.ir.primitive.Uniform;
 import dev.hadron.internal.ir.primitive.View;
 import java.util.Optional;
@@ -64,6 +65,7 @@ public abstract class PortableKernel implements Kernel {
           case Overlay op -> AssemblyKernel.overlay(request, op);
           case Concat op -> AssemblyKernel.concat(request, op);
           case Fold op -> AssemblyKernel.fold(request, op);
+          case SumOfSlices op -> AssemblyKernel.sumOfSlices(request, op);
           case Matmul _ -> MatmulKernel.of(request);
           case Iota _ -> SequenceKernel.iota(request);
           case Uniform _ -> SequenceKernel.uniform(request);

@@ -135,12 +135,7 @@ final class PoolingOperators {
             Elements.map(
                 Casts.widen(x),
                 value -> power == 2 ? value.mul(value) : value.mul(value).mul(value)));
-    return Elements.map(
-        totals,
-        total ->
-            total
-                .eq(0)
-                .select(0, total.eq(0).select(1, total).apply(power == 2 ? Fn.SQRT : Fn.CBRT)));
+    return Statistics.root(totals, power == 2 ? Fn.SQRT : Fn.CBRT);
   }
 
   private static NDArray adaptive(Invocation call) {

@@ -81,7 +81,7 @@ public final class Invocation {
 
   /** An axis of the first input, counted from the start. */
   public int axis(String name) {
-    return Shapes.axis(name, shape(), integer(name));
+    return Shapes.axis("attribute " + name, shape(), integer(name));
   }
 
   public long longInteger(String name) {
@@ -125,7 +125,8 @@ public final class Invocation {
 
   /** Distinct axes of the first input, counted from the start. */
   public List<Integer> axes(String name) {
-    return Shapes.axes(name, shape(), ints(name).stream().mapToInt(Integer::intValue).toArray());
+    return Shapes.axes(
+        "attribute " + name, shape(), ints(name).stream().mapToInt(Integer::intValue).toArray());
   }
 
   public List<Long> sizes(String name) {

@@ -3,6 +3,7 @@ package dev.hadron.internal.ops.array;
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.expr.Fn;
 import dev.hadron.internal.ir.primitive.ArgReduce;
 import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.ops.CompositeOp;
@@ -54,7 +55,9 @@ public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implem
           case PROD -> Statistics.product(x, axes);
           case VAR -> Casts.ifNeeded(Statistics.variance(x, axes), Promotion.floating(x.dtype()));
           case STD ->
-              Casts.ifNeeded(Statistics.variance(x, axes).sqrt(), Promotion.floating(x.dtype()));
+              Casts.ifNeeded(
+                  Statistics.root(Statistics.variance(x, axes), Fn.SQRT),
+                  Promotion.floating(x.dtype()));
           case NORM -> Casts.ifNeeded(Statistics.norm(x, axes), Promotion.floating(x.dtype()));
           case ANY -> Statistics.sum(x.asType(DType.BOOL), axes).gt(0);
           case ALL -> Statistics.sum(x.not(), axes).eq(0);

@@ -60,6 +60,9 @@ public final class Sequences {
         "linspace",
         List.of(start, stop, count, dtype),
         List.of(),
-        _ -> spanning(start, stop, count, true, dtype));
+        _ -> {
+          NDArray exact = spanning(start, stop, count, true, DType.FLOAT64);
+          return Casts.ifNeeded(dtype.isFloating() ? exact : exact.floor(), dtype);
+        });
   }
 }

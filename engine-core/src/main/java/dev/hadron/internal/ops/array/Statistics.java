@@ -2,6 +2,7 @@ package dev.hadron.internal.ops.array;
 
 import dev.hadron.NDArray;
 import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ir.expr.Fn;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.pointwise.Elements;
 import dev.hadron.internal.ops.pointwise.Promotion;
@@ -42,8 +43,12 @@ public final class Statistics {
 
   /** The Euclidean length, whose gradient at zero is zero. */
   public static NDArray norm(NDArray x, List<Integer> axes) {
+    return root(sum(Casts.widen(x).square(), axes), Fn.SQRT);
+  }
+
+  /** A square or cube root, whose gradient at zero is zero and not infinite. */
+  public static NDArray root(NDArray x, Fn root) {
     return Elements.map(
-        sum(Casts.widen(x).square(), axes),
-        total -> total.eq(0).select(0, total.eq(0).select(1, total).sqrt()));
+        x, value -> value.eq(0).select(0, value.eq(0).select(1, value).apply(root)));
   }
 }

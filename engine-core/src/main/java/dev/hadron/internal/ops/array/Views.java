@@ -160,10 +160,13 @@ public final class Views {
 
   public static NDArray get(NDArray x, long... indices) {
     Shape shape = x.shape();
-    if (indices.length > shape.rank()
-        || IntStream.range(0, indices.length)
-            .anyMatch(
-                axis -> indices[axis] < -shape.get(axis) || indices[axis] >= shape.get(axis))) {
+    require(
+        indices.length <= shape.rank(),
+        "get: there are %d indices, but the shape is %s",
+        indices.length,
+        shape);
+    if (IntStream.range(0, indices.length)
+        .anyMatch(axis -> indices[axis] < -shape.get(axis) || indices[axis] >= shape.get(axis))) {
       throw new IllegalArgumentException(
           "get: index " + Arrays.toString(indices) + " is out of range for shape " + shape);
     }

@@ -1,11 +1,16 @@
 package dev.hadron.internal.ops.linalg;
 
 import dev.hadron.NDArray;
+import dev.hadron.Shape;
+import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.HostAlgorithm;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.array.Views;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +37,31 @@ public record Solve(boolean failsIfSingular) implements Differentiable {
         throw new ArithmeticException("the matrix is singular");
       }
     }
+  }
+
+  /** Calls a solver by NumPy's rules: a vector counts as a column, and leading axes broadcast. */
+  public static NDArray broadcasting(Op solver, NDArray a, NDArray b) {
+    if (b.shape().rank() == 1) {
+      return broadcasting(solver, a, b.expandDims(1)).squeeze(-1);
+    }
+    Stream.of(a, b).forEach(operand -> Matrices.requireMatrices(solver, operand));
+    Shape batch =
+        Shapes.broadcast(
+            solver.name(),
+            Stream.of(a, b)
+                .map(operand -> Shapes.part(operand.shape(), 0, operand.shape().rank() - 2))
+                .toList());
+    return Ops.applyAll(
+            solver,
+            Stream.of(a, b)
+                .map(
+                    operand ->
+                        Views.broadcast(
+                            operand,
+                            Shapes.join(
+                                batch, Shape.of(operand.shape().get(-2), operand.shape().get(-1)))))
+                .toList())
+        .getFirst();
   }
 
   public NDArray invert(NDArray a) {

@@ -74,7 +74,7 @@ public enum Formula {
       "softrelu",
       Kind.FLOATING,
       x -> relu(x).add(x.abs().neg().exp().log1p()),
-      (x, _, dy) -> dy.mul(sigmoid(x))),
+      (x, _, dy) -> dy.mul(boundedSigmoid(x))),
 
   ADD("add", Kind.ARITHMETIC, (a, b) -> a.add(b)),
   SUB("sub", Kind.ARITHMETIC, (a, b) -> a.sub(b)),
@@ -150,14 +150,21 @@ public enum Formula {
 
   /** The quotient of what the remainder leaves is whole, but for rounding. */
   private static Expr floorDiv(Expr a, Expr b) {
-    if (a.type().isFloating()) {
-      return b.eq(0).select(a.div(b).floor(), a.sub(a.mod(b)).div(b).round());
-    }
-    return a.div(b).sub(a.mod(b).ne(a.apply(Fn.REMAINDER, b)));
+    Expr rest = a.apply(Fn.REMAINDER, b);
+    Expr stepDown = rest.sign().mul(b.sign()).lt(0);
+    return a.type().isFloating()
+        ? b.eq(0).select(a.div(b), a.sub(rest).div(b).round().sub(stepDown))
+        : a.div(b).sub(stepDown);
   }
 
   private static Expr relu(Expr x) {
     return x.le(0).select(0, x);
+  }
+
+  /** No step of it overflows, so it can be differentiated as it stands. */
+  private static Expr boundedSigmoid(Expr x) {
+    Expr small = x.lt(0).select(x, x.neg()).exp();
+    return x.lt(0).select(small, 1).div(small.add(1));
   }
 
   private static Expr sigmoid(Expr x) {

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 record FormulaOp(Formula formula, DType operandType, DType resultType) implements Differentiable {
   static NDArray call(Formula formula, DType common, List<NDArray> arrays, List<Value> scalars) {
     DType dtype = formula.operandType(common);
+    if (dtype == DType.BOOL && (formula == Formula.NEG || formula == Formula.SUB)) {
+      throw new IllegalArgumentException(
+          formula.label
+              + ": bool has no negatives. Use not() or xor(), or convert it with asType.");
+    }
     return Ops.call(
             new FormulaOp(
                 formula, dtype, formula.kind == Formula.Kind.COMPARISON ? DType.BOOL : dtype),

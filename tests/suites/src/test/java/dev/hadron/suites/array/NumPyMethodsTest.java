@@ -38,6 +38,8 @@ class NumPyMethodsTest {
       assertClose(NDArray.of(new int[] {1, 1, -1, -1, 0}).asType(dtype), a.mod(b));
     }
     assertValues(NDArray.of(new double[] {1}).floorDiv(0.1), 9);
+    assertValues(NDArray.of(new double[] {-1, 1}).floorDiv(Double.POSITIVE_INFINITY), -1, 0);
+    assertValues(NDArray.linspace(-5, 5, 4, DType.INT32), -5, -2, 1, 5);
     assertValues(Maths.log10(NDArray.of(new float[] {1000, 1e10f})), 3, 10);
     assertValues(Maths.log10(NDArray.of(new double[] {1000, 1e15})), 3, 15);
     assertValues(Maths.log2(NDArray.of(new double[] {8, 0x1p29, 0x1p-1000})), 3, 29, -1000);
@@ -64,6 +66,8 @@ class NumPyMethodsTest {
         0,
         1);
     assertValues(NDArrays.where(x.isFinite(), x, 7), 0, 0.25, 7, 7);
+    assertValues(NDArrays.where(x.isFinite(), NDArray.arange(4), 0.5), 0, 1, 0.5, 0.5);
+    assertRefused(IllegalArgumentException.class, x.isNaN()::neg, "neg: ", "not()");
   }
 
   @Test

@@ -3,18 +3,23 @@ package dev.hadron.suites.autograd;
 import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.hadron.Autograd;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Scope;
+import dev.hadron.engine.event.Activity;
+import dev.hadron.ops.Nn;
 import dev.hadron.suites.support.Functions;
 import dev.hadron.testing.EverySetup;
 import dev.hadron.testing.Scoped;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code Autograd.grad}, retained tapes, and derivatives of zero. */
 @Scoped
@@ -113,6 +118,44 @@ class HigherOrderTest {
       Autograd.grad(Autograd.grad(x.exp().sin(), x), x);
     }
     assertEquals(before, Functions.liveBytes());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theGradientsOfManyRowsFillOneWholeArrayNotOneEach(boolean hybridized) {
+    NDArray x = variable(new float[50 * 7]);
+    try (var block =
+        Functions.block(
+            hybridized,
+            (NDArray v) ->
+                v.split(50, 0).stream()
+                    .reduce(v.slice(0, 3, 10).mul(2), NDArray::add)
+                    .sum()
+                    .add(v.get(0)))) {
+      NDArray y = Autograd.record(() -> block.apply(x));
+      assertTrue(
+          Functions.activities(Activity.Kind.OPERATOR, y::backward).stream()
+                  .filter(
+                      kernel -> String.valueOf(kernel.details().get("outputs")).contains("(350)"))
+                  .count()
+              <= 2);
+    }
+    assertValues(x.grad().slice(0, 0, 11), 2, 1, 1, 3, 3, 3, 3, 3, 3, 3, 1);
+  }
+
+  @Test
+  void softplusHasAFiniteSecondDerivativeEverywhere() {
+    NDArray x = variable(-1000, 0, 1000);
+    assertValues(
+        Autograd.record(() -> Autograd.grad(Autograd.grad(Nn.softplus(x), x), x)), 0, 0.25, 0);
+  }
+
+  @Test
+  void aHybridizedBlockCannotStartAPass() {
+    try (var block = Functions.block(true, (NDArray x) -> Autograd.grad(x.exp(), x))) {
+      assertRefused(
+          IllegalStateException.class, () -> block.apply(variable(1)), "grad: ", "Call it outside");
+    }
   }
 
   @Test

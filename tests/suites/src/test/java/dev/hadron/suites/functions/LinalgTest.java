@@ -37,6 +37,7 @@ class LinalgTest {
     NDArray a = normal(2, n, n).add(identities(n).mul(3 * Math.sqrt((double) n)));
     NDArray b = normal(2, n, 3);
     assertClose(b, a.matmul(Linalg.solve(a, b)));
+    assertClose(Linalg.inverse(a).matmul(b.get(0).sum(1)), Linalg.solve(a, b.get(0).sum(1)));
     assertClose(identities(n), Linalg.inverse(a).matmul(a));
     assertClose(b, Linalg.triu(a, 0).matmul(Linalg.solveTriangular(a, b, Linalg.Triangle.UPPER)));
     NDArray factor = Linalg.cholesky(Linalg.tril(gram(a), 0));

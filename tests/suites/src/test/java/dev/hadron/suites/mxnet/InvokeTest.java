@@ -47,6 +47,16 @@ class InvokeTest {
         "Did you mean '" + meant + "'?");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "Custom, CustomFunction",
+    "_npi_add, NumPy-mode",
+    "_contrib_quantized_conv, quantized"
+  })
+  void anOperatorThatIsLeftOutSaysSo(String name, String advice) {
+    assertRefused(IllegalArgumentException.class, () -> call(name, Map.of()), name, advice);
+  }
+
   @Test
   void badAttributesAndShapesNameTheOperatorAndTheValues() {
     NDArray x = NDArray.ones(1, 1, 4, 4);
