@@ -92,8 +92,7 @@ record Trial(UnaryOperator<List<NDArray>> function, List<NDArray> inputs, long s
     List<NDArray> floating = positions.stream().map(variables::get).toList();
     var gradients = new TreeMap<Integer, NDArray>();
     if (!floating.isEmpty()) {
-      // One more head, with no weight, so that a function that records nothing has zeros as its
-      // gradients.
+      // One more head, with no weight, gives zeros for a function that records nothing.
       List<NDArray> heads =
           Stream.concat(outputs.stream(), Stream.of(floating.getFirst())).toList();
       List<NDArray> found =

@@ -54,8 +54,7 @@ public record AnchorTargets(
             isObject.expandDims(1),
             -1);
 
-    // Each object first gets its best anchor. Other anchors then take an object that they overlap
-    // enough.
+    // Each object first gets its best anchor. Other anchors then need enough overlap.
     NDArray paired = Ops.apply(new GreedyMatching(LEAST_OVERLAP, Long.MAX_VALUE), overlaps);
     NDArray best = overlaps.max(2);
     NDArray isPositive = overlap > 0 ? paired.ge(0).or(best.gt(overlap)) : paired.ge(0);

@@ -1,5 +1,7 @@
 package dev.hadron.internal.ops.detection;
 
+import static dev.hadron.internal.ops.Refusals.require;
+
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 
@@ -80,6 +82,16 @@ public sealed interface Binning {
    * @param isAligned whether whole coordinates are the pixels' corners, and not their centres
    */
   record Interpolated(double scale, int samples, boolean isAligned) implements Binning {
+    private static final int MAX_SAMPLES = 1024;
+
+    public Interpolated {
+      require(
+          samples <= MAX_SAMPLES,
+          "a bin has at most %d samples along an axis, but %d were asked for",
+          MAX_SAMPLES,
+          samples);
+    }
+
     @Override
     public Span span(Bin bin) {
       double extent = bin.rounded(bin.rounded(bin.end * scale) - bin.rounded(bin.start * scale));

@@ -129,8 +129,7 @@ public final class JavaArrays {
                     + " hybridized block");
           }
           Tile source = Tile.of(from, Tile.SIZE);
-          // Copied in bulk, so that the kernels' loops never see a segment on the heap and slow
-          // down.
+          // Copied in bulk, since a segment on the heap would slow the kernels' loops.
           MemorySegment sourceMemory =
               switch (source) {
                 case FloatTile floats -> MemorySegment.ofArray(floats.values());

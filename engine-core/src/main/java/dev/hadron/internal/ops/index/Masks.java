@@ -34,8 +34,7 @@ public final class Masks {
         List.of(Masks.class, count),
         flat,
         holds -> {
-          // Each position goes to its rank among the nonzero ones, and all others to one spare
-          // place.
+          // A nonzero element goes to its rank among those, and any other to a spare place.
           NDArray places = Elements.keep(holds.cumsum(0).sub(1), holds, (double) count);
           return Ops.apply(Scatter.add(0, count + 1), NDArray.arange(holds.shape().size()), places)
               .slice(0, 0, count);

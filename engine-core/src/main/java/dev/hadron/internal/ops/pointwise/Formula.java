@@ -68,8 +68,7 @@ public enum Formula {
       Kind.FLOATING,
       Formula::sigmoid,
       (_, y, dy) -> dy.mul(y).mul(y.constant(1).sub(y))),
-  // exp cannot overflow in this form. relu and abs each have a kink at 0, where the function has
-  // none.
+  // In this form exp cannot overflow. relu and abs have a kink at 0, but the function has none.
   SOFTRELU(
       "softrelu",
       Kind.FLOATING,
