@@ -9,6 +9,7 @@ import dev.hadron.Hadron;
 import dev.hadron.Memory;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
+import dev.hadron.Shape;
 import dev.hadron.engine.Engine;
 import dev.hadron.gluon.Initializer;
 import dev.hadron.gluon.Trainer;
@@ -21,11 +22,13 @@ import dev.hadron.gluon.nn.Conv2D;
 import dev.hadron.gluon.nn.Dense;
 import dev.hadron.gluon.nn.Sequential;
 import dev.hadron.gluon.optim.Adam;
+import dev.hadron.ops.Sampling;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -68,6 +71,18 @@ class OwnJvmTest {
                       }));
           NDArray x = NDArray.ones(400, 400);
           IntStream.range(0, 100).forEach(_ -> x.matmul(x));
+        }
+        case "sample" -> {
+          Sampling.seed(7);
+          Shape shape = Shape.of(300_000);
+          Stream.of(
+                  Sampling.normal(0, 1, shape),
+                  Sampling.gamma(0.5, 1, shape),
+                  Sampling.poisson(40, shape),
+                  Sampling.shuffle(Sampling.randint(0, 99, shape)))
+              .forEach(
+                  numbers ->
+                      System.out.println("digest " + Arrays.hashCode(numbers.toDoubleArray())));
         }
         case "train" -> {
           var net = Sequential.of(Conv2D.of(4, 3), BatchNorm.of(), Dense.of(3));
@@ -131,6 +146,20 @@ class OwnJvmTest {
     assertTrue(lines.get(0).contains("--add-modules jdk.incubator.vector"), lines.get(0));
     assertEquals(
         "64.0 naive=true budget=1048576 JVM kernels (plain loops), 3 threads", lines.get(1));
+  }
+
+  @Test
+  void oneSeedGivesTheSameNumbersOnAnyNumberOfThreads() throws Exception {
+    var digests = new ArrayList<List<String>>();
+    for (int threads : List.of(1, 5)) {
+      digests.add(
+          run("sample", "-Dhadron.backends=jvm", "-Dhadron.threads=" + threads)
+              .lines()
+              .filter(line -> line.startsWith("digest"))
+              .toList());
+    }
+    assertEquals(4, digests.getFirst().size());
+    assertEquals(digests.getFirst(), digests.getLast());
   }
 
   @Test

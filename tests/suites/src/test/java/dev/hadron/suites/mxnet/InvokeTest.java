@@ -11,7 +11,9 @@ import dev.hadron.Operators;
 import dev.hadron.Shape;
 import dev.hadron.TaskFailedException;
 import dev.hadron.engine.event.Activity;
+import dev.hadron.ops.Nn;
 import dev.hadron.ops.Sampling;
+import dev.hadron.ops.SlidingWindow;
 import dev.hadron.suites.support.Functions;
 import dev.hadron.testing.Scoped;
 import java.util.HashMap;
@@ -90,6 +92,15 @@ class InvokeTest {
         "axis must be an integer");
     assertRefused(
         refused, () -> call("_plus_scalar", Map.of("scalar", "1f"), x), "scalar must be a number");
+    assertRefused(
+        refused,
+        () ->
+            call(
+                "_contrib_ROIAlign",
+                Map.of("pooled_size", "(1, 1)", "spatial_scale", "1", "sample_ratio", "2000000000"),
+                x,
+                NDArray.zeros(1, 5)),
+        "at most 1024 samples");
     assertRefused(
         refused, () -> call("dot", Map.of(), x), "dot: takes the inputs (lhs, rhs), but has 1");
   }
@@ -179,6 +190,21 @@ class InvokeTest {
     assertClose(alone.get(0).pad(0, 0, 2, 0), both.get(0).slice(1, 0, 1));
     assertClose(alone.get(1), both.get(1).slice(1, 0, 1));
     assertClose(alone.get(2), both.get(2).slice(1, 0, 1));
+  }
+
+  @Test
+  void aChannelsLastConvolutionIsTheOrdinaryOneOnPermutedArrays() {
+    NDArray x = Sampling.normal(0, 1, Shape.of(2, 5, 4, 3));
+    NDArray weight = Sampling.normal(0, 1, Shape.of(6, 3, 2, 3));
+    NDArray expected =
+        Nn.convolution(x.moveAxis(3, 1), weight.moveAxis(3, 1), null, SlidingWindow.of(3, 2));
+    assertClose(
+        expected.moveAxis(1, 3),
+        call(
+            "Convolution",
+            Map.of("kernel", "(3, 2)", "num_filter", "6", "no_bias", "True", "layout", "NHWC"),
+            x,
+            weight));
   }
 
   @Test
