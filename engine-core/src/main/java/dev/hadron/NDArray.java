@@ -9,7 +9,6 @@ import dev.hadron.internal.engine.Listeners;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.ArgSort;
-import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Detach;
 import dev.hadron.internal.ir.primitive.Iota;
 import dev.hadron.internal.memory.Lease;
@@ -833,7 +832,7 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns a read-only view that repeats this to fill a shape. */
   public NDArray broadcastTo(long... shape) {
-    return Ops.apply(new Broadcast(Shape.of(shape)), this);
+    return Views.broadcast(this, Shape.of(shape));
   }
 
   /** Returns a view of Python's {@code start:stop} along an axis. Bounds beyond it are clipped. */

@@ -3,6 +3,7 @@ package dev.hadron;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.Routine;
 import dev.hadron.internal.ops.array.AlongAxis;
+import dev.hadron.internal.ops.array.Assembly;
 import dev.hadron.internal.ops.array.Einsum;
 import dev.hadron.internal.ops.host.ArrayFiles;
 import dev.hadron.internal.ops.pointwise.Promotion;
@@ -32,8 +33,7 @@ public final class NDArrays {
               + " and axis "
               + axis);
     }
-    return Scope.call(
-        () -> concat(arrays.stream().map(array -> array.expandDims(axis)).toList(), axis));
+    return Scope.call(() -> Assembly.stack(arrays, axis));
   }
 
   /**

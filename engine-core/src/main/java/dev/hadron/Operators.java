@@ -6,7 +6,6 @@ import dev.hadron.internal.mxnet.Registry;
 import dev.hadron.internal.mxnet.UserOperator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Calls operators by name, with attributes as text: MXNet's, and those that you register.
@@ -31,11 +30,6 @@ public final class Operators {
   public static List<NDArray> invoke(
       String mxnetName, Map<String, String> attrs, List<NDArray> inputs) {
     return Registry.find(mxnetName).invoke(Map.copyOf(attrs), List.copyOf(inputs));
-  }
-
-  /** Returns every name that {@link #invoke} knows, aliases included, in order. */
-  public static Set<String> names() {
-    return Registry.names();
   }
 
   /**

@@ -2,16 +2,12 @@ package dev.hadron.internal.mxnet;
 
 import static dev.hadron.internal.ops.Refusals.require;
 
-import dev.hadron.internal.mxnet.family.Families;
 import dev.hadron.internal.mxnet.schema.Family;
 import dev.hadron.internal.mxnet.schema.NamedOperator;
 import dev.hadron.internal.mxnet.schema.Schema;
 import dev.hadron.internal.mxnet.schema.Spelling;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -33,10 +29,6 @@ public final class Registry {
   /** MXNet's operators. */
   public static List<Family> families() {
     return FAMILIES;
-  }
-
-  public static Set<String> names() {
-    return Collections.unmodifiableSet(new TreeSet<>(BY_NAME.keySet()));
   }
 
   public static NamedOperator find(String name) {

@@ -31,6 +31,7 @@ import dev.hadron.internal.ir.primitive.Unfold;
 import dev.hadron.internal.ir.primitive.Uniform;
 import dev.hadron.internal.ops.array.Assembly;
 import dev.hadron.internal.ops.array.Casts;
+import dev.hadron.internal.ops.array.Views;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -64,8 +65,7 @@ final class PrimitiveGradients {
               op.parts(inputs.stream().map(NDArray::shape).toList()).stream()
                   .map(part -> Ops.apply(part, dy))
                   .toArray(NDArray[]::new));
-      case Reduce op when op.kind() == Reduce.Kind.SUM ->
-          gradients(Ops.apply(new Broadcast(x.shape()), dy));
+      case Reduce op when op.kind() == Reduce.Kind.SUM -> gradients(Views.broadcast(dy, x.shape()));
       // As in MXNet, each of several tied elements gets the whole gradient.
       case Reduce _ ->
           gradients(

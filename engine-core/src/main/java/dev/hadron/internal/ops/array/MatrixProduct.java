@@ -4,7 +4,6 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
-import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Matmul;
 import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
@@ -61,10 +60,9 @@ public record MatrixProduct() implements CompositeOp {
     return Ops.apply(new Matmul(), repeat(a, batch), repeat(b, batch));
   }
 
-  private static NDArray repeat(NDArray matrices, Shape batch) {
-    return Ops.apply(
-        new Broadcast(
-            Shapes.join(batch, Shape.of(matrices.shape().get(-2), matrices.shape().get(-1)))),
-        matrices);
+  /** Broadcasts the leading axes alone. */
+  public static NDArray repeat(NDArray matrices, Shape batch) {
+    return Views.broadcast(
+        matrices, Shapes.join(batch, Shape.of(matrices.shape().get(-2), matrices.shape().get(-1))));
   }
 }

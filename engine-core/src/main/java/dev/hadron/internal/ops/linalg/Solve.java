@@ -8,7 +8,7 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.HostAlgorithm;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
-import dev.hadron.internal.ops.array.Views;
+import dev.hadron.internal.ops.array.MatrixProduct;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,15 +52,7 @@ public record Solve(boolean failsIfSingular) implements Differentiable {
                 .map(operand -> Shapes.part(operand.shape(), 0, operand.shape().rank() - 2))
                 .toList());
     return Ops.applyAll(
-            solver,
-            Stream.of(a, b)
-                .map(
-                    operand ->
-                        Views.broadcast(
-                            operand,
-                            Shapes.join(
-                                batch, Shape.of(operand.shape().get(-2), operand.shape().get(-1)))))
-                .toList())
+            solver, Stream.of(a, b).map(operand -> MatrixProduct.repeat(operand, batch)).toList())
         .getFirst();
   }
 

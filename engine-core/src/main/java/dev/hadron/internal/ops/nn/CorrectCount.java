@@ -2,10 +2,10 @@ package dev.hadron.internal.ops.nn;
 
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
-import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Gather;
 import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.array.Views;
 import java.util.List;
 
 /**
@@ -27,7 +27,7 @@ public record CorrectCount() implements CompositeOp {
     }
     int axis = scores.rank() - 1;
     // Looking the labels up among the classes makes one that is no class an error, not a miss.
-    NDArray classes = Ops.apply(new Broadcast(scores), NDArray.arange(scores.get(axis)));
+    NDArray classes = Views.broadcast(NDArray.arange(scores.get(axis)), scores);
     NDArray labels =
         Ops.apply(
             new Gather(axis),

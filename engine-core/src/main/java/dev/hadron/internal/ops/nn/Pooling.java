@@ -6,7 +6,6 @@ import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
-import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
@@ -124,8 +123,7 @@ public record Pooling(Kind kind, Sliding sliding) implements Differentiable {
       NDArray shares =
           forward.kind == Kind.MAX
               ? toFirstMaximum(dy, inputs.get(1), inputs.get(2), windows)
-              : Ops.apply(
-                  new Broadcast(windows), perWindow(forward.average(Casts.widen(dy), data)));
+              : Views.broadcast(perWindow(forward.average(Casts.widen(dy), data)), windows);
       return List.of(Casts.ifNeeded(forward.sliding.addBack(shares, data), dy.dtype()));
     }
 

@@ -5,13 +5,12 @@ import dev.hadron.Shape;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
-import dev.hadron.internal.ir.primitive.Broadcast;
 import dev.hadron.internal.ir.primitive.Fold;
-import dev.hadron.internal.ir.primitive.Overlay;
 import dev.hadron.internal.ir.primitive.Slice;
 import dev.hadron.internal.ir.primitive.Unfold;
 import dev.hadron.internal.ir.primitive.Window;
 import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.ops.array.Assembly;
 import dev.hadron.internal.ops.array.Views;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,12 +76,9 @@ public record Sliding(Window window, List<Integer> padding) {
     if (padding.stream().allMatch(each -> each == 0)) {
       return Ops.apply(unfold(), channelsLast);
     }
-    NDArray border =
-        Ops.apply(
-            new Broadcast(paddedShape(data.shape())),
-            NDArray.full(Shapes.SCALAR, padValue, data.dtype()));
     return Ops.apply(
-        unfold(), Ops.apply(new Overlay(interior(data.shape())), border, channelsLast));
+        unfold(),
+        Assembly.embed(channelsLast, paddedShape(data.shape()), interior(data.shape()), padValue));
   }
 
   /** The transpose of {@link #windows}, for data of this shape. */

@@ -163,7 +163,7 @@ class UserOperatorTest {
         0);
     assertClose(
         Nn.softplus(x.getFirst()), Operators.invoke("test.softPlus", Map.of(), x).getFirst());
-    assertTrue(Operators.names().containsAll(List.of("test.shift", "Convolution", "_Plus")));
+
     assertRefused(
         IllegalArgumentException.class,
         () -> Operators.invoke("test.shift", Map.of("sides", "LEFT"), x),

@@ -2,12 +2,12 @@ package dev.hadron.suites.functions;
 
 import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertValues;
+import static dev.hadron.suites.support.Functions.call;
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 
 import dev.hadron.Autograd;
 import dev.hadron.DType;
 import dev.hadron.NDArray;
-import dev.hadron.Operators;
 import dev.hadron.Shape;
 import dev.hadron.TaskFailedException;
 import dev.hadron.ops.Detection;
@@ -31,9 +31,6 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @Scoped
 class FamiliesTest {
-  private static NDArray call(String name, Map<String, String> attributes, NDArray... inputs) {
-    return Operators.invoke(name, attributes, List.of(inputs)).getFirst();
-  }
 
   private static NDArray normal(long... shape) {
     return Sampling.normal(0, 1, Shape.of(shape));

@@ -2,6 +2,7 @@ package dev.hadron.suites.functions;
 
 import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertValues;
+import static dev.hadron.suites.support.Functions.call;
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -51,10 +52,6 @@ class SamplingTest {
     public String toString() {
       return name;
     }
-  }
-
-  private static NDArray call(String name, Map<String, String> attributes, NDArray... inputs) {
-    return Operators.invoke(name, attributes, List.of(inputs)).getFirst();
   }
 
   private static Supplier<NDArray> named(String name, String... settings) {

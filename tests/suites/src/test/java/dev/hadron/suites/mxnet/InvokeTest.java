@@ -3,6 +3,7 @@ package dev.hadron.suites.mxnet;
 import static dev.hadron.suites.support.Checks.assertRefused;
 import static dev.hadron.suites.support.Checks.assertShape;
 import static dev.hadron.suites.support.Checks.assertValues;
+import static dev.hadron.suites.support.Functions.call;
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -28,9 +29,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Calls by name: their attributes, their errors, and what MXNet could not record. */
 @Scoped
 class InvokeTest {
-  private static NDArray call(String name, Map<String, String> attributes, NDArray... inputs) {
-    return Operators.invoke(name, attributes, List.of(inputs)).getFirst();
-  }
 
   @ParameterizedTest
   @CsvSource({

@@ -4,11 +4,14 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.hadron.Context;
 import dev.hadron.Memory;
+import dev.hadron.NDArray;
+import dev.hadron.Operators;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.event.Activity;
 import dev.hadron.engine.event.EngineListener;
 import dev.hadron.gluon.Block;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
@@ -31,6 +34,11 @@ public final class Functions {
         };
     block.hybridize(hybridized);
     return block;
+  }
+
+  /** Calls an operator by name, and returns its first output. */
+  public static NDArray call(String name, Map<String, String> attributes, NDArray... inputs) {
+    return Operators.invoke(name, attributes, List.of(inputs)).getFirst();
   }
 
   /** Returns the activities of one kind that {@code work} causes. */
