@@ -36,6 +36,8 @@ public final class Routine {
 
   private record Compiled(Call call, int keyCount) {}
 
+  private record Configured(String name, List<?> settings) {}
+
   private static final BoundedCache<Key, Compiled> CACHE =
       new BoundedCache<>(
           MAX_CACHED_NODES,
@@ -68,7 +70,7 @@ public final class Routine {
       String name, List<?> settings, List<NDArray> inputs, UnaryOperator<List<NDArray>> body) {
     return call(
         name,
-        List.of(name, settings),
+        new Configured(name, settings),
         inputs,
         List.of(),
         null,
@@ -101,7 +103,13 @@ public final class Routine {
     scalars.forEach(scalar -> types.add(new TensorType(scalar.dtype(), Shapes.SCALAR)));
     Compiled compiled =
         CACHE.get(
-            new Key(identity, types, Modes.current().isTraining()), _ -> trace(name, types, body));
+            new Key(identity, types, Modes.current().isTraining()),
+            _ ->
+                trace(
+                    name,
+                    identity instanceof Configured function ? function.settings : List.of(),
+                    types,
+                    body));
     var extras = new ArrayList<Value>();
     scalars.forEach(scalar -> extras.add(Dispatcher.scalar(scalar)));
     for (int i = 0; i < compiled.keyCount; i++) {
@@ -111,7 +119,7 @@ public final class Routine {
   }
 
   private static Compiled trace(
-      String name, List<TensorType> types, UnaryOperator<List<NDArray>> body) {
+      String name, List<?> settings, List<TensorType> types, UnaryOperator<List<NDArray>> body) {
     var builder = new GraphBuilder();
     var trace = Trace.ofDefinition(name, builder);
     List<Traced> standIns = types.stream().map(type -> trace.wrap(Node.input(type))).toList();
@@ -130,6 +138,6 @@ public final class Routine {
             inputs,
             builder.within(name, () -> builder.separate(inputs, outputs)),
             Traced.updates(standIns));
-    return new Compiled(new Call(name, graph), trace.keys().size());
+    return new Compiled(new Call(name, graph, settings), trace.keys().size());
   }
 }

@@ -12,15 +12,26 @@ import org.jspecify.annotations.Nullable;
 public final class Call implements Op {
   private final String name;
   private final Graph graph;
+  private final List<?> settings;
   private final @Nullable Call returningUpdates;
 
   public Call(String name, Graph graph) {
+    this(name, graph, List.of());
+  }
+
+  public Call(String name, Graph graph, List<?> settings) {
     this.name = name;
     this.graph = graph;
+    this.settings = settings;
     this.returningUpdates =
         graph.updates().isEmpty()
             ? null
             : new Call(name, new Graph(graph.inputs(), graph.nodes(), graph.results(), List.of()));
+  }
+
+  /** The arguments, other than arrays, of the function that it was traced from. */
+  public List<?> settings() {
+    return settings;
   }
 
   @Override
