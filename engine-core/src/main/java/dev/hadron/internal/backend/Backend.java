@@ -1,6 +1,7 @@
 package dev.hadron.internal.backend;
 
 import dev.hadron.Context;
+import dev.hadron.internal.ir.Packing;
 import java.util.Optional;
 
 /**
@@ -15,6 +16,11 @@ public interface Backend {
 
   /** Returns a fast path for the CPU, under {@link KernelProvider}'s rules. */
   default Optional<Kernel> findCpuKernel(Signature request) {
+    return Optional.empty();
+  }
+
+  /** Answers {@link Device#preferredPacking} for the CPU. */
+  default Optional<Packing> preferredCpuPacking(Signature request) {
     return Optional.empty();
   }
 

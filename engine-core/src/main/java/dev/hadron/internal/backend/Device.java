@@ -1,9 +1,11 @@
 package dev.hadron.internal.backend;
 
+import dev.hadron.internal.ir.Packing;
 import dev.hadron.internal.memory.Allocator;
 import dev.hadron.internal.memory.Buffer;
 import dev.hadron.internal.memory.Storage;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A place to store arrays and run kernels. It must have a kernel for every primitive but the views.
@@ -15,6 +17,11 @@ import java.util.List;
  */
 public interface Device extends KernelProvider {
   Allocator allocator();
+
+  /** The order in which a fast path for this layer wants the weight, if there is a fast path. */
+  default Optional<Packing> preferredPacking(Signature request) {
+    return Optional.empty();
+  }
 
   /** Runs a task's kernels, after all work that was submitted earlier on the same storage. */
   default void submit(List<Storage> used, Runnable kernels) {

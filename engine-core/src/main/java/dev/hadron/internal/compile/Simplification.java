@@ -2,6 +2,7 @@ package dev.hadron.internal.compile;
 
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.graph.Control;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Node;
@@ -38,7 +39,7 @@ public final class Simplification {
           if (isIdentity(node)) {
             return inputs;
           }
-          if (returned.contains(node)) {
+          if (returned.contains(node) || node.op() instanceof Control) {
             return builder.emit(node.op(), inputs);
           }
           if (isCopy(node) && !stored.contains(node)) {

@@ -7,6 +7,7 @@ import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.backend.Team;
 import dev.hadron.internal.base.Settings;
+import dev.hadron.internal.ir.Packing;
 import dev.hadron.internal.jvm.kernel.PortableKernel;
 import dev.hadron.internal.jvm.simd.Simd;
 import dev.hadron.internal.memory.Allocator;
@@ -54,6 +55,13 @@ public final class CpuDevice implements Device {
         .flatMap(backend -> backend.findCpuKernel(request).stream())
         .findFirst()
         .or(() -> PortableKernel.find(request));
+  }
+
+  @Override
+  public Optional<Packing> preferredPacking(Signature request) {
+    return Backends.active().stream()
+        .flatMap(backend -> backend.preferredCpuPacking(request).stream())
+        .findFirst();
   }
 
   @Override

@@ -39,6 +39,10 @@ public final class Executor {
     this.definitions = definitions;
   }
 
+  public Definitions definitions() {
+    return definitions;
+  }
+
   /** Runs a call on its inputs' device. */
   public List<Tensor> run(Op op, List<Tensor> inputs) {
     return run(op, inputs, contextOf(inputs));

@@ -38,7 +38,7 @@ final class ConvolutionRecipe {
   /** oneDNN gives groups an axis of their own. */
   private final Shape weights;
 
-  private ConvolutionRecipe(Convolution op, Shape data, Shape weight, Shape result) {
+  ConvolutionRecipe(Convolution op, Shape data, Shape weight, Shape result) {
     this.geometry = new Geometry(op.sliding());
     this.data = data;
     this.result = result;
@@ -80,7 +80,7 @@ final class ConvolutionRecipe {
   }
 
   private void addForward(PipelineBuilder out, boolean withBias) {
-    dnnl_primitive_desc forward = describeForward(out, withBias);
+    dnnl_primitive_desc forward = describeForward(out, dnnl_forward_training, withBias);
     var bindings =
         new HashMap<>(
             Map.of(
@@ -96,24 +96,27 @@ final class ConvolutionRecipe {
     out.run(forward, bindings);
   }
 
+  dnnl_primitive_desc describeDataGradient(PipelineBuilder out) {
+    dnnl_primitive_desc hint = describeForward(out, dnnl_forward_training, false);
+    return out.describe(
+        (pd, engine, attributes) ->
+            dnnl_convolution_backward_data_primitive_desc_create(
+                pd,
+                engine,
+                dnnl_convolution_direct,
+                out.channelsLast(data),
+                out.any(weights),
+                out.channelsLast(result),
+                geometry.strides(),
+                geometry.gaps(),
+                geometry.padding(),
+                geometry.padding(),
+                hint,
+                attributes));
+  }
+
   private void addDataGradient(PipelineBuilder out) {
-    dnnl_primitive_desc hint = describeForward(out, false);
-    dnnl_primitive_desc backward =
-        out.describe(
-            (pd, engine, attributes) ->
-                dnnl_convolution_backward_data_primitive_desc_create(
-                    pd,
-                    engine,
-                    dnnl_convolution_direct,
-                    out.channelsLast(data),
-                    out.any(weights),
-                    out.channelsLast(result),
-                    geometry.strides(),
-                    geometry.gaps(),
-                    geometry.padding(),
-                    geometry.padding(),
-                    hint,
-                    attributes));
+    dnnl_primitive_desc backward = describeDataGradient(out);
     out.run(
         backward,
         Map.of(
@@ -126,7 +129,7 @@ final class ConvolutionRecipe {
   }
 
   private void addWeightGradient(PipelineBuilder out, boolean withBias) {
-    dnnl_primitive_desc hint = describeForward(out, withBias);
+    dnnl_primitive_desc hint = describeForward(out, dnnl_forward_training, withBias);
     dnnl_primitive_desc backward =
         out.describe(
             (pd, engine, attributes) ->
@@ -165,13 +168,13 @@ final class ConvolutionRecipe {
         out.contiguous(weights));
   }
 
-  private dnnl_primitive_desc describeForward(PipelineBuilder out, boolean withBias) {
+  dnnl_primitive_desc describeForward(PipelineBuilder out, int propagation, boolean withBias) {
     return out.describe(
         (pd, engine, attributes) ->
             dnnl_convolution_forward_primitive_desc_create(
                 pd,
                 engine,
-                dnnl_forward_training,
+                propagation,
                 dnnl_convolution_direct,
                 out.channelsLast(data),
                 out.any(weights),

@@ -6,11 +6,14 @@ import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.backend.Team;
 import dev.hadron.internal.ir.Layout;
+import dev.hadron.internal.ir.Packing;
 import dev.hadron.internal.ir.primitive.Matmul;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import dev.hadron.internal.ops.nn.Convolution;
+import dev.hadron.internal.ops.nn.FusedLayer;
 import dev.hadron.internal.ops.nn.Pooling;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Convolution, matrix products, pooling and batch normalization in float32, on oneDNN. */
 public final class DnnlBackend implements Backend {
@@ -41,6 +44,7 @@ public final class DnnlBackend implements Backend {
           case Convolution op -> ConvolutionRecipe.forward(request, op);
           case Convolution.DataGradient op -> ConvolutionRecipe.dataGradient(request, op);
           case Convolution.WeightGradient op -> ConvolutionRecipe.weightGradient(request, op);
+          case FusedLayer op -> FusedLayerRecipe.of(request, op).map(FusedLayerRecipe::recipe);
           case Pooling op -> PoolingRecipe.forward(request, op);
           case Pooling.Gradient op -> PoolingRecipe.gradient(request, op);
           case BatchNormalization op -> BatchNormRecipe.forward(request, op);
@@ -48,6 +52,20 @@ public final class DnnlBackend implements Backend {
           default -> Optional.empty();
         };
     return recipe.flatMap(found -> Library.get().flatMap(library -> DnnlKernel.of(library, found)));
+  }
+
+  @Override
+  public Optional<Packing> preferredCpuPacking(Signature request) {
+    if (!(request.op() instanceof FusedLayer layer)
+        || !request.operands().allMatch(DnnlBackend::isSupported)) {
+      return Optional.empty();
+    }
+    return FusedLayerRecipe.of(request, layer).flatMap(recipe -> ask(recipe::preferredPacking));
+  }
+
+  private static <T> Optional<T> ask(Function<PipelineBuilder, Optional<T>> question) {
+    return Library.get()
+        .flatMap(library -> Library.onBuilder(() -> PipelineBuilder.ask(library, question)));
   }
 
   private static boolean isSupported(Layout operand) {

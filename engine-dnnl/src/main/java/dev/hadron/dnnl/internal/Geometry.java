@@ -17,7 +17,7 @@ record Geometry(Sliding sliding) {
    * Whether oneDNN may be asked. With huge strides it generates code for minutes, or overflows and
    * crashes. Windows that lie wholly in the padding are left to the definition too.
    */
-  private boolean isOrdinary() {
+  boolean isOrdinary() {
     Window window = sliding.window();
     return IntStream.range(0, window.rank())
         .allMatch(

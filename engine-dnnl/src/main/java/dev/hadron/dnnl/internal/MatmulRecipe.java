@@ -19,7 +19,7 @@ import org.bytedeco.dnnl.dnnl_memory_desc;
 /** Matrix products. Either operand may be transposed without a copy. */
 final class MatmulRecipe {
   /** Smaller products are quicker in Java, on the caller's thread. */
-  private static final long MIN_TERMS = 1 << 11;
+  static final long MIN_TERMS = 1 << 11;
 
   private static final int MAX_RANK = 6;
 

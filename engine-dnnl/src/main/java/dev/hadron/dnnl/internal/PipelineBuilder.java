@@ -12,8 +12,11 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_create_with_tag;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_destroy;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_equal;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_get_size;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_post_ops_create;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_post_ops_destroy;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_create;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_destroy;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_set_post_ops;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_attr_set_scratchpad_mode;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_destroy;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_primitive_desc_next_impl;
@@ -38,8 +41,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.bytedeco.dnnl.dnnl_engine;
 import org.bytedeco.dnnl.dnnl_memory_desc;
+import org.bytedeco.dnnl.dnnl_post_ops;
 import org.bytedeco.dnnl.dnnl_primitive_attr;
 import org.bytedeco.dnnl.dnnl_primitive_desc;
 
@@ -94,6 +100,33 @@ final class PipelineBuilder {
         destructors.forEach(Runnable::run);
       }
     }
+  }
+
+  /** Answers a question about descriptors, and destroys them. Gives nothing if oneDNN declines. */
+  static <T> Optional<T> ask(Library library, Function<PipelineBuilder, Optional<T>> question) {
+    var builder = new PipelineBuilder(library.engine());
+    try {
+      builder.createAttributes();
+      return question.apply(builder);
+    } catch (Declined _) {
+      return Optional.empty();
+    } finally {
+      builder.destructors.forEach(Runnable::run);
+    }
+  }
+
+  /** Returns what a recipe throws to leave its case to the definition. */
+  static RuntimeException decline() {
+    return new Declined();
+  }
+
+  /** Gives these steps to every primitive that is described from now on. */
+  void setPostOps(Consumer<PostOps> filler) {
+    var steps = new dnnl_post_ops();
+    Library.check("creating post-ops", dnnl_post_ops_create(steps));
+    destructors.push(() -> dnnl_post_ops_destroy(steps));
+    filler.accept(new PostOps(steps));
+    Library.check("setting post-ops", dnnl_primitive_attr_set_post_ops(attributes, steps));
   }
 
   /**

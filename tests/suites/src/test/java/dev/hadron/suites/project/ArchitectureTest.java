@@ -69,6 +69,8 @@ class ArchitectureTest {
               "NDArray Index Composite Pointwise CustomFunction internal.ops",
               "engine memory ir format jvm compile runtime dispatch"),
           new Layer("functions", "ops", "ir dispatch arrays"),
+          new Layer(
+              "freeze", "internal.freeze", "memory ir backend compile runtime dispatch arrays"),
           new Layer("hybrid", "internal.hybrid", "memory ir runtime dispatch arrays"),
           new Layer("mxnet", "internal.mxnet", "ir dispatch arrays hybrid"),
           new Layer("entry", "Autograd NDArrays Operators Scope Memory Hadron", CORE + " mxnet"),
