@@ -21,6 +21,11 @@ public interface Kernel {
     return false;
   }
 
+  /** Keeps its native objects from being evicted, until what it returns has been run, once. */
+  default Runnable pin() {
+    return () -> {};
+  }
+
   /** Writes every element of the outputs, or, on a device with streams, queues that work. */
   void run(Launch launch);
 }

@@ -2,6 +2,7 @@ package dev.hadron.internal.compile;
 
 import dev.hadron.DType;
 import dev.hadron.Shape;
+import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.graph.Call;
@@ -54,7 +55,7 @@ final class BackwardWalk {
     this.tracked = tracked;
   }
 
-  BackwardGraph write(String name, List<Boolean> hasGradient, List<Delivery> requested) {
+  BackwardGraph write(Op op, List<Boolean> hasGradient, List<Delivery> requested) {
     var givens = new ArrayList<Ref>();
     for (int i = 0; i < hasGradient.size(); i++) {
       if (hasGradient.get(i)) {
@@ -70,7 +71,7 @@ final class BackwardWalk {
       }
     }
     forward.inputs().forEach(this::addSliceShares);
-    return deliver(name, givens, requested);
+    return deliver(op, givens, requested);
   }
 
   /** Whether a gradient that entered at this value would meet no rule that the walk has not. */
@@ -162,7 +163,7 @@ final class BackwardWalk {
             .getFirst();
   }
 
-  private BackwardGraph deliver(String name, List<Ref> givens, List<Delivery> requested) {
+  private BackwardGraph deliver(Op op, List<Ref> givens, List<Delivery> requested) {
     var deliveries = new ArrayList<Delivery>();
     var outputs = new ArrayList<Ref>();
     var targets = new ArrayList<Ref>();
@@ -191,7 +192,7 @@ final class BackwardWalk {
             .mapToObj(i -> new Graph.Update(firstTarget + i, stored.get(i)))
             .toList();
     return new BackwardGraph(
-        new Call(PREFIX + name, builder.build(inputs, outputs, updates)),
+        Call.derivedFrom(op, PREFIX + op.name(), builder.build(inputs, outputs, updates)),
         List.copyOf(offered.keySet()),
         deliveries);
   }

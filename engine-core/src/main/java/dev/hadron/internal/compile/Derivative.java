@@ -54,7 +54,7 @@ public final class Derivative {
                 each instanceof Rewrite || each instanceof Tie || definitions.hasGradient(each));
     outputCount = graph.outputs().size();
     track(graph, trackedInputs);
-    forward = new Call(op.name(), withSavedValues(op.name(), graph, trackedInputs));
+    forward = Call.derivedFrom(op, op.name(), withSavedValues(graph, trackedInputs));
   }
 
   private void track(Graph graph, List<Boolean> trackedInputs) {
@@ -88,7 +88,7 @@ public final class Derivative {
    * Any backward graph needs only a part of what the fullest one needs. A higher derivative also
    * enters at the saved values, so one of those that the walk did not pass is a further start.
    */
-  private Graph withSavedValues(String name, Graph graph, List<Boolean> trackedInputs) {
+  private Graph withSavedValues(Graph graph, List<Boolean> trackedInputs) {
     List<Delivery> all =
         trackedInputs.stream()
             .map(isTracked -> isTracked ? Delivery.RETURN : Delivery.SKIP)
@@ -96,7 +96,7 @@ public final class Derivative {
     Graph extended = graph;
     for (boolean isComplete = false; !isComplete; ) {
       var walk = new BackwardWalk(definitions, extended, tracked);
-      walk.write(name, extended.outputs().stream().map(tracked::contains).toList(), all)
+      walk.write(op, extended.outputs().stream().map(tracked::contains).toList(), all)
           .saved()
           .forEach(value -> savedPositions.putIfAbsent(value, savedPositions.size()));
       isComplete =
@@ -139,7 +139,7 @@ public final class Derivative {
         new Request(hasGradient, deliveries),
         _ ->
             new BackwardWalk(definitions, forward.graph(), tracked)
-                .write(forward.name(), hasGradient, deliveries));
+                .write(op, hasGradient, deliveries));
   }
 
   /** Says of each input whether one of the chosen outputs was computed from it. */

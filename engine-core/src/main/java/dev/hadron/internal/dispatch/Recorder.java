@@ -16,6 +16,7 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.memory.Storage;
 import dev.hadron.internal.runtime.Executor;
+import dev.hadron.internal.runtime.Resident;
 import dev.hadron.internal.runtime.Tensor;
 import dev.hadron.internal.runtime.Transfer;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs calls, and puts those that have a tracked operand on the tape. */
@@ -110,8 +112,7 @@ final class Recorder {
             op,
             inputs.stream().map(Tensor::type).toList(),
             links.stream().map(Objects::nonNull).toList());
-    Derivative derivative =
-        derivatives.get(key, _ -> new Derivative(definitions, op, key.types, key.tracked));
+    Derivative derivative = derivative(key);
     // A saved value that this very call overwrites must count as overwritten.
     var versions = new HashMap<Storage, Long>();
     for (Graph.Update update : derivative.forward().graph().updates()) {
@@ -132,6 +133,14 @@ final class Recorder {
         TapeNode.of(
             op.name(), results.size(), new GraphPullback(derivative, saved, context), links);
     return outputsOf(node, results.subList(0, derivative.outputCount()), derivative::isTracked);
+  }
+
+  private Derivative derivative(Key key) {
+    Supplier<Derivative> maker = () -> new Derivative(definitions, key.op, key.types, key.tracked);
+    Resident resident = Resident.of(key.op);
+    return resident != null && resident.keepsPlans()
+        ? resident.derivative(key, maker)
+        : derivatives.get(key, _ -> maker.get());
   }
 
   /** Takes over the references to the node and the tensors. */

@@ -2,6 +2,7 @@ package dev.hadron.internal.freeze;
 
 import dev.hadron.internal.base.BoundedCache;
 import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.primitive.Literal;
 import dev.hadron.internal.runtime.Tensor;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 /** The values that have been computed from a model's weights. */
 final class ConstantStore {
-  private static final int MAX_NAMES = 100_000;
+  private static final long MAX_HEAP_BYTES = 16 << 20;
+  private static final long NAME_BYTES = 512;
   private static final long MIN_KEPT_BYTES = 1 << 20;
 
   /** What a value counts as at least, so that the number of tiny ones is bounded too. */
@@ -27,21 +29,29 @@ final class ConstantStore {
   static final class Name {
     /** Not a reference: the storage may be gone. */
     private @Nullable Tensor lastValue;
+
+    private final long heapBytes;
+
+    private Name(long heapBytes) {
+      this.heapBytes = heapBytes;
+    }
   }
 
   private record Derivation(Op op, List<Name> operands, int output) {}
 
-  private final BoundedCache<Object, Name> names = new BoundedCache<>(MAX_NAMES, _ -> 1, _ -> {});
+  private final BoundedCache<Object, Name> names =
+      new BoundedCache<>(MAX_HEAP_BYTES, name -> name.heapBytes, _ -> {});
   private final SequencedMap<Name, Tensor> keptOldestFirst = new LinkedHashMap<>();
   private long keptBytes;
   private long capacity = MIN_KEPT_BYTES;
 
   Name nameOf(Tensor given) {
-    return names.get(given, _ -> new Name());
+    return names.get(given, _ -> new Name(NAME_BYTES));
   }
 
   Name nameOf(Op op, List<Name> operands, int output) {
-    return names.get(new Derivation(op, operands, output), _ -> new Name());
+    long tableBytes = op instanceof Literal table ? table.type().bytes() : 0;
+    return names.get(new Derivation(op, operands, output), _ -> new Name(NAME_BYTES + tableBytes));
   }
 
   /** Returns a new reference to the value, or null if it has to be computed. */

@@ -31,12 +31,23 @@ final class Rectifiers {
 
   /** Returns the rectifier that an elementwise node applies to this operand, if it is one. */
   Optional<Rectifier> recognize(Node node, int position) {
+    TensorType type = node.types().getFirst();
     return formula(node, position)
         .flatMap(
             formula ->
                 candidates(formula)
-                    .filter(each -> formula.equals(formulaOf(each, node.types().getFirst())))
+                    .filter(each -> spellings(each, type).contains(formula))
                     .findFirst());
+  }
+
+  /** MXNet's clip tests the ceiling first, which for a positive one gives the same values. */
+  private List<Program> spellings(Rectifier rectifier, TensorType type) {
+    Program own = formulaOf(rectifier, type);
+    if (!(rectifier instanceof Rectifier.Capped(double ceiling))) {
+      return List.of(own);
+    }
+    Expr x = Expr.input(0, type.dtype());
+    return List.of(own, Program.of(List.of(x.gt(ceiling).select(ceiling, x.lt(0).select(0, x)))));
   }
 
   private static Stream<Rectifier> candidates(Program formula) {
@@ -44,7 +55,7 @@ final class Rectifiers {
         formula.code().stream()
             .filter(step -> step.fn() == Fn.CONSTANT)
             .map(step -> step.constant().asDouble())
-            .filter(number -> number > 0 && number <= Float.MAX_VALUE)
+            .filter(number -> number >= Float.MIN_NORMAL && number <= Float.MAX_VALUE)
             .flatMap(
                 number -> Stream.of(new Rectifier.Capped(number), new Rectifier.Leaky(number)));
     return Stream.concat(Stream.of(new Rectifier.Plain()), withSetting);

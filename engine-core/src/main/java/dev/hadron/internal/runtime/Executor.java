@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Runs every call, from one eager addition to a whole network: finds its plan, and pushes a run of
@@ -29,9 +30,10 @@ public final class Executor {
 
   private static final int STEPS_PER_PLAN = 2;
 
-  private record Key(Op op, List<Layout> inputs, Context context, List<Backend> backends) {}
+  record Key(Op op, List<Layout> inputs, Context context, List<Backend> backends) {}
 
   private final Definitions definitions;
+  private final Function<Key, Plan> compiler = this::compile;
   private final BoundedCache<Key, Plan> plans =
       new BoundedCache<>(MAX_CACHED_STEPS, plan -> STEPS_PER_PLAN + plan.steps().size(), _ -> {});
 
@@ -75,13 +77,14 @@ public final class Executor {
       layouts.add(input.layout());
     }
     var key = new Key(op, layouts, context, Backends.active());
-    Plan plan = plans.get(key);
-    if (plan == null) {
-      plan = compile(key);
-    }
+    Resident resident = Resident.of(op);
+    Plan plan =
+        resident != null && resident.keepsPlans()
+            ? resident.plan(key, compiler)
+            : plans.get(key, compiler);
     int overlapping = checkWrites(op, plan, inputs, context);
     return overlapping < 0
-        ? push(plan, inputs, context)
+        ? push(new PlanJob(plan, inputs, context, resident))
         : runOnCopy(op, inputs, overlapping, context);
   }
 
@@ -112,9 +115,7 @@ public final class Executor {
 
   private Plan compile(Key key) {
     try (var _ = Listeners.apiCall("compile")) {
-      Plan plan = Plan.compile(key.op, key.inputs, definitions, Devices.device(key.context));
-      plans.put(key, plan);
-      return plan;
+      return Plan.compile(key.op, key.inputs, definitions, Devices.device(key.context));
     }
   }
 
@@ -157,8 +158,7 @@ public final class Executor {
     }
   }
 
-  private static List<Tensor> push(Plan plan, List<Tensor> inputs, Context context) {
-    var job = new PlanJob(plan, inputs, context);
+  private static List<Tensor> push(PlanJob job) {
     List<Tensor> outputs = job.retainOutputs();
     try {
       Scheduler.get().push(job);

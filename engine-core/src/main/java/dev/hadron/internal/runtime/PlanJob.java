@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a plan, as one task. It holds all the storage that it touches until it has ended. */
 final class PlanJob extends Job {
@@ -33,7 +34,7 @@ final class PlanJob extends Job {
   private long reservedBytes;
 
   /** Allocates the results and the arena. If that fails, nothing is left held. */
-  PlanJob(Plan plan, List<Tensor> inputs, Context context) {
+  PlanJob(Plan plan, List<Tensor> inputs, Context context, @Nullable Resident resident) {
     super(plan.name(), context, Role.COMPUTE);
     this.plan = plan;
     this.context = context;
@@ -48,7 +49,7 @@ final class PlanJob extends Job {
         use(allocate(inputs.size() + i, plan.resultBytes().get(i)).variable(), Access.OVERWRITE);
       }
       if (plan.arenaBytes() > 0) {
-        allocate(slots.length - 1, plan.arenaBytes());
+        bindArena(resident == null ? null : resident.acquireArena(context, plan.arenaBytes()));
       }
     } catch (Throwable thrown) {
       release();
@@ -69,6 +70,19 @@ final class PlanJob extends Job {
     if (access != null) {
       held.add(input.retain().storage());
       use(input.storage().variable(), access);
+    }
+  }
+
+  /** Takes over the reference to a kept arena, which other runs share, or else allocates one. */
+  private void bindArena(@Nullable Storage kept) {
+    if (kept == null) {
+      allocate(slots.length - 1, plan.arenaBytes());
+    } else {
+      slots[slots.length - 1] = kept;
+      held.add(kept);
+      // A new one counts as work in flight, or ever larger shapes could queue an arena each.
+      reservedBytes += kept.version() == 0 ? kept.bytes() : 0;
+      use(kept.variable(), Access.OVERWRITE);
     }
   }
 

@@ -5,6 +5,7 @@ import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.base.BoundedCache;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel that finds its native objects in a bounded cache at each run, and makes them again if
@@ -22,6 +23,9 @@ final class DnnlKernel implements Kernel {
   private final Recipe recipe;
   private final String implementation;
   private final long workspaceBytes;
+
+  /** Not a reference: whoever pinned it may have let it go. */
+  private volatile @Nullable Pipeline pinned;
 
   private DnnlKernel(Library library, Recipe recipe, Pipeline pipeline) {
     this.library = library;
@@ -70,11 +74,24 @@ final class DnnlKernel implements Kernel {
   }
 
   @Override
-  public void run(Launch launch) {
-    Pipeline pipeline =
-        acquire(library, recipe)
+  public Runnable pin() {
+    Pipeline pipeline = acquire();
+    pinned = pipeline;
+    return pipeline::release;
+  }
+
+  private Pipeline acquire() {
+    Pipeline own = pinned;
+    return own != null && own.tryRetain()
+        ? own
+        : acquire(library, recipe)
             .orElseThrow(
                 () -> new IllegalStateException("oneDNN now declines " + recipe.signature()));
+  }
+
+  @Override
+  public void run(Launch launch) {
+    Pipeline pipeline = acquire();
     try {
       if (pipeline.workspaceBytes() > workspaceBytes) {
         throw new IllegalStateException(

@@ -13,25 +13,37 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.event.EngineListener;
+import dev.hadron.internal.backend.Kernel;
+import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.backend.Team;
 import dev.hadron.internal.ir.Op;
+import dev.hadron.internal.ir.Packing;
 import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.primitive.Matmul;
 import dev.hadron.internal.ir.primitive.Window;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import dev.hadron.internal.ops.nn.Convolution;
+import dev.hadron.internal.ops.nn.FullyConnected;
+import dev.hadron.internal.ops.nn.FusedLayer;
+import dev.hadron.internal.ops.nn.Pack;
 import dev.hadron.internal.ops.nn.Pooling;
+import dev.hadron.internal.ops.nn.Rectifier;
 import dev.hadron.internal.ops.nn.Sliding;
 import dev.hadron.ops.Sampling;
 import dev.hadron.testing.Scoped;
 import dev.hadron.testing.Setup;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
@@ -151,6 +163,111 @@ class FastPathTest {
         ranOnOneDnn.toString());
   }
 
+  /** Runs a layer on a weight packed for oneDNN, and returns whether it has a kernel for that. */
+  private static boolean assertFusedAgrees(FusedLayer plain, List<NDArray> inputs) {
+    Optional<Packing> packing =
+        new DnnlBackend()
+            .preferredCpuPacking(
+                Signature.contiguous(plain, inputs.stream().map(Handles::type).toList()));
+    FusedLayer layer = plain.with(packing.orElseGet(plain::portablePacking));
+    var packed = new ArrayList<>(inputs);
+    packed.set(1, Ops.apply(new Pack(layer.packing()), inputs.get(1)));
+    NDArray expected = new Setup(false, "jvm").call(() -> Ops.applyAll(plain, inputs).getFirst());
+    double scale = Math.max(1, expected.abs().max().toDoubleArray()[0]);
+    for (String backend : List.of("jvm", "dnnl")) {
+      assertArrayEquals(
+          expected.toDoubleArray(),
+          new Setup(false, backend)
+              .call(() -> Ops.applyAll(layer, packed).getFirst())
+              .toDoubleArray(),
+          2e-5 * scale,
+          layer + " on " + backend + " with " + inputs.getFirst().shape());
+    }
+    return packing.isPresent();
+  }
+
+  /** Adds a bias, a residual and a rectifier, each by chance. */
+  private static boolean assertFusedAgrees(
+      RandomGenerator random, CompositeOp linear, NDArray x, Shape weight) {
+    var inputs = new ArrayList<>(List.of(x, normal(weight).mul(0.3)));
+    Shape result = linear.infer(inputs.stream().map(Handles::type).toList()).getFirst().shape();
+    FusedLayer layer = FusedLayer.of(linear, weight, random.nextBoolean());
+    if (layer.hasBias()) {
+      inputs.add(normal(Shape.of(weight.get(0))));
+    }
+    if (random.nextBoolean()) {
+      layer = layer.withResidual();
+      inputs.add(normal(result));
+    }
+    List<FusedLayer> choices =
+        List.of(
+            layer,
+            layer.with(new Rectifier.Plain()),
+            layer.with(new Rectifier.Capped(1.5)),
+            layer.with(new Rectifier.Leaky(0.1)));
+    return assertFusedAgrees(choices.get(random.nextInt(choices.size())), inputs);
+  }
+
+  @Test
+  void fusedConvolution(RandomGenerator random) {
+    int packed = 0;
+    for (int i = 0; i < 2 * CASES; i++) {
+      var op =
+          new Convolution(
+              sliding(random, random.nextInt(1, 4), 2), i % 2 == 0 ? 1 : random.nextInt(2, 20));
+      int most = op.groups() == 1 ? 40 : i % 4 == 1 ? 2 : 5;
+      NDArray x = data(random, op.sliding(), op.groups() * random.nextLong(1, most));
+      Shape weight = op.weightShape(Handles.type(x), op.groups() * random.nextLong(1, most));
+      packed += assertFusedAgrees(random, op, x, weight) ? 1 : 0;
+      if (i % 3 == 0) {
+        assertFusedAgrees(
+            FusedLayer.of(new Convolution.DataGradient(op, x.shape()), weight, false),
+            List.of(Ops.apply(op, x, normal(weight)), normal(weight)));
+      }
+    }
+    assertTrue(packed > CASES, "only " + packed + " were packed for oneDNN");
+    assertTrue(
+        ranOnOneDnn.containsAll(Set.of("FusedConvolution", "FusedConvolutionDataGradient")),
+        ranOnOneDnn.toString());
+  }
+
+  @Test
+  void fusedFullyConnected(RandomGenerator random) {
+    for (int i = 0; i < CASES; i++) {
+      var op = new FullyConnected(random.nextBoolean());
+      NDArray x =
+          normal(
+              Shapes.join(
+                  Shape.of(random.longs(1 + i % 2, 1, 6).toArray()),
+                  Shape.of(random.nextInt(1, 150))));
+      assertFusedAgrees(
+          random, op, x, Shape.of(random.nextInt(1, 150), op.features(Handles.type(x))));
+    }
+    assertTrue(ranOnOneDnn.contains("FusedFullyConnected"), ranOnOneDnn.toString());
+  }
+
+  /** The one difference from the definition, which gives 0. {@link PostOps} has the reason. */
+  @Test
+  void aFusedReluMakesMinusInfinityNaNWhereItWouldOtherwiseHideNaN() {
+    var op =
+        new Convolution(new Sliding(new Window(List.of(1), List.of(1), List.of(1)), List.of(0)), 1);
+    NDArray x = NDArray.of(new float[] {Float.NaN, Float.NEGATIVE_INFINITY, 2}, 1, 1, 3);
+    NDArray weight = NDArray.ones(1, 1, 1);
+    for (Rectifier rectifier : List.of(new Rectifier.Plain(), new Rectifier.Capped(6))) {
+      FusedLayer plain = FusedLayer.of(op, weight.shape(), false).with(rectifier);
+      Packing packing =
+          new DnnlBackend()
+              .preferredCpuPacking(
+                  Signature.contiguous(plain, List.of(Handles.type(x), Handles.type(weight))))
+              .orElseThrow();
+      NDArray packed = Ops.apply(new Pack(packing), weight);
+      assertArrayEquals(
+          new float[] {Float.NaN, Float.NaN, 2},
+          new Setup(false, "dnnl")
+              .call(() -> Ops.apply(plain.with(packing), x, packed).toFloatArray()));
+    }
+  }
+
   @Test
   void pooling(RandomGenerator random) {
     for (int i = 0; i < CASES; i++) {
@@ -225,6 +342,41 @@ class FastPathTest {
               assertArrayEquals(new float[] {3, 3}, Ops.apply(op, first).toFloatArray());
               return first;
             });
+  }
+
+  @Test
+  void aPinnedKernelOutlivesEvictionUntilItIsReleased() {
+    Library library = Library.get().orElseThrow();
+    IntFunction<Recipe> product =
+        rows ->
+            MatmulRecipe.of(
+                    Signature.contiguous(
+                        new Matmul(),
+                        List.of(
+                            new TensorType(DType.FLOAT32, Shape.of(rows, 53)),
+                            new TensorType(DType.FLOAT32, Shape.of(53, 47)))))
+                .orElseThrow();
+    Recipe recipe = product.apply(1);
+    var builds = new AtomicInteger();
+    Kernel kernel =
+        DnnlKernel.of(
+                library,
+                new Recipe(
+                    recipe.signature(),
+                    out -> {
+                      builds.incrementAndGet();
+                      recipe.steps().accept(out);
+                    }))
+            .orElseThrow();
+    Runnable unpin = kernel.pin();
+    for (int rows = 2; rows < 2 * DnnlKernel.MAX_PIPELINES + 50; rows++) {
+      DnnlKernel.of(library, product.apply(rows));
+    }
+    kernel.pin().run();
+    assertEquals(1, builds.get());
+    unpin.run();
+    kernel.pin().run();
+    assertEquals(2, builds.get());
   }
 
   @Test

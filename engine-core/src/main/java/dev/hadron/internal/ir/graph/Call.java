@@ -10,16 +10,27 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 public final class Call implements Op {
+  /** What a higher layer keeps for one call, between its runs. */
+  public interface Keeper {
+    Keeper forDerivedCall();
+  }
+
   private final String name;
   private final Graph graph;
   private final List<?> settings;
   private final @Nullable Call returningUpdates;
+  private final @Nullable Keeper keeper;
 
   public Call(String name, Graph graph) {
     this(name, graph, List.of());
   }
 
   public Call(String name, Graph graph, List<?> settings) {
+    this(name, graph, settings, null);
+  }
+
+  private Call(String name, Graph graph, List<?> settings, @Nullable Keeper keeper) {
+    this.keeper = keeper;
     this.name = name;
     this.graph = graph;
     this.settings = settings;
@@ -27,6 +38,20 @@ public final class Call implements Op {
         graph.updates().isEmpty()
             ? null
             : new Call(name, new Graph(graph.inputs(), graph.nodes(), graph.results(), List.of()));
+  }
+
+  /** Returns the call of a graph that was made from an operator, which is kept as that is. */
+  public static Call derivedFrom(Op source, String name, Graph graph) {
+    Keeper keeper = source instanceof Call call ? call.keeper : null;
+    return new Call(name, graph, List.of(), keeper == null ? null : keeper.forDerivedCall());
+  }
+
+  public Call keptBy(Keeper other) {
+    return new Call(name, graph, settings, other);
+  }
+
+  public @Nullable Keeper keeper() {
+    return keeper;
   }
 
   /** The arguments, other than arrays, of the function that it was traced from. */

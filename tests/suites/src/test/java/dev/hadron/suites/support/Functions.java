@@ -8,6 +8,7 @@ import dev.hadron.NDArray;
 import dev.hadron.Operators;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.event.Activity;
+import dev.hadron.engine.event.Allocation;
 import dev.hadron.engine.event.EngineListener;
 import dev.hadron.gluon.Block;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Wraps functions as blocks, and watches what the engine runs. */
 public final class Functions {
@@ -55,6 +57,31 @@ public final class Functions {
       Engine.get().removeListener(listener);
     }
     return heard;
+  }
+
+  /** Returns the size in bytes of each piece of storage that {@code work} takes. */
+  public static List<Long> allocations(Runnable work) {
+    var sizes = new CopyOnWriteArrayList<Long>();
+    var listener =
+        new EngineListener() {
+          @Override
+          public @Nullable Exit onEnter(Activity activity) {
+            return null;
+          }
+
+          @Override
+          public @Nullable Exit onAllocate(Allocation allocation) {
+            sizes.add(allocation.requestedBytes());
+            return null;
+          }
+        };
+    Engine.get().addListener(listener);
+    try {
+      work.run();
+    } finally {
+      Engine.get().removeListener(listener);
+    }
+    return sizes;
   }
 
   public static long liveBytes() {
