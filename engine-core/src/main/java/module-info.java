@@ -9,7 +9,7 @@ module dev.hadron.core {
   exports dev.hadron;
   exports dev.hadron.engine;
   exports dev.hadron.engine.event;
-  exports dev.hadron.ops;
+  exports dev.hadron.graph; exports dev.hadron.ops;
   exports dev.hadron.internal.backend to
       dev.hadron.dnnl,
       dev.hadron.testing;
@@ -53,5 +53,12 @@ module dev.hadron.core {
       dev.hadron.gluon,
       dev.hadron.testing;
 
-  uses dev.hadron.internal.backend.Backend;
+  exports dev.hadron.internal.freeze to dev.hadron.gluon;
+exports dev.hadron.internal.graph to dev.hadron.gluon;
+exports dev.hadron.internal.ops.symbolic to dev.hadron.gluon;
+exports dev.hadron.internal.symbol to dev.hadron.gluon;
+exports dev.hadron.internal.symbol.export to dev.hadron.gluon;
+exports dev.hadron.internal.symbol.model to dev.hadron.gluon;
+
+uses dev.hadron.internal.backend.Backend;
 }

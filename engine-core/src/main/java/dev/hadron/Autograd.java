@@ -1,8 +1,12 @@
 package dev.hadron;
 
+import dev.hadron.graph.Symbol;
 import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.graph.Symbols;
 import dev.hadron.internal.ops.Backward;
+import dev.hadron.internal.symbol.Recollection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -130,5 +134,24 @@ public final class Autograd {
   public static List<NDArray> grad(
       List<NDArray> heads, List<NDArray> headGrads, List<NDArray> variables) {
     return Backward.of(List.copyOf(heads), List.copyOf(headGrads), List.copyOf(variables));
+  }
+
+  /**
+   * As {@link #getSymbol(NDArray, Map)}, with the variables named {@code var0}, {@code var1} and so
+   * on.
+   */
+  public static Symbol getSymbol(NDArray result) {
+    return getSymbol(result, Map.of());
+  }
+
+  /**
+   * Returns the recorded computation of a result as a graph. Call it before the backward pass. Its
+   * variables are the arrays that came from outside the recording, with their shapes. It holds the
+   * path that was taken through loops and branches, in the training mode of the recording.
+   *
+   * @param names for some of those arrays, or for results at which the graph should start
+   */
+  public static Symbol getSymbol(NDArray result, Map<String, NDArray> names) {
+    return Symbols.wrap(Recollection.of(result, Map.copyOf(names)));
   }
 }

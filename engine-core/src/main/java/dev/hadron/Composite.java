@@ -3,6 +3,7 @@ package dev.hadron;
 import dev.hadron.internal.ops.Refusals;
 import dev.hadron.internal.ops.Routine;
 import dev.hadron.internal.ops.UserCode;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.util.List;
 
 /**
@@ -48,7 +49,7 @@ public interface Composite {
 
   /** Calls an operator that has one output. */
   default NDArray apply(NDArray... inputs) {
-    return UserCode.only(name(), applyAll(List.of(inputs)));
+    return Deferral.lift(name(), List.of(inputs), x -> UserCode.only(name(), applyAll(x)));
   }
 
   /** Calls the operator, and returns new arrays. */

@@ -2,6 +2,7 @@ package dev.hadron;
 
 import dev.hadron.internal.ops.CustomGradient;
 import dev.hadron.internal.ops.UserCode;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ public interface CustomFunction {
 
   /** Calls a function that has one output. */
   default NDArray apply(NDArray... inputs) {
-    return UserCode.only(name(), applyAll(List.of(inputs)));
+    return Deferral.lift(name(), List.of(inputs), x -> UserCode.only(name(), applyAll(x)));
   }
 
   /** Calls the function, and returns new arrays. */

@@ -35,6 +35,7 @@ import dev.hadron.internal.ops.pointwise.Clip;
 import dev.hadron.internal.ops.pointwise.Convert;
 import dev.hadron.internal.ops.pointwise.Formula;
 import dev.hadron.internal.ops.pointwise.Writes;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import dev.hadron.internal.runtime.HostAccess;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
@@ -42,6 +43,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +66,11 @@ public final class NDArray implements AutoCloseable {
   private NDArray(Value value, Owner owner) {
     this.value = value;
     this.lease = value instanceof Stored ? Lease.of(this, value, owner) : null;
+  }
+
+  /** For a method that looks at the shape or the dtype, which a symbolic array may not have yet. */
+  private NDArray lift(String name, UnaryOperator<NDArray> method) {
+    return Deferral.lift(name, this, method);
   }
 
   // Creation
@@ -191,12 +198,12 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns zeros of this shape and dtype, on this device. */
   public NDArray zerosLike() {
-    return full(shape(), 0, dtype(), context());
+    return lift("zerosLike", x -> full(x.shape(), 0, x.dtype(), x.context()));
   }
 
   /** Returns ones of this shape and dtype, on this device. */
   public NDArray onesLike() {
-    return full(shape(), 1, dtype(), context());
+    return lift("onesLike", x -> full(x.shape(), 1, x.dtype(), x.context()));
   }
 
   // Description
@@ -366,7 +373,7 @@ public final class NDArray implements AutoCloseable {
    * Limits each element to a range. Integers give float32, unless their dtype holds both bounds.
    */
   public NDArray clip(double low, double high) {
-    return Clip.of(this, low, high);
+    return lift("clip", x -> Clip.of(x, low, high));
   }
 
   /** Returns -x. */
@@ -466,12 +473,12 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns e^x, scaled to sum to 1 along an axis. */
   public NDArray softmax(int axis) {
-    return Softmax.of(this, axis, false);
+    return lift("softmax", x -> Softmax.of(x, axis, false));
   }
 
   /** Returns the logarithm of {@link #softmax}, without its underflow. */
   public NDArray logSoftmax(int axis) {
-    return Softmax.of(this, axis, true);
+    return lift("logSoftmax", x -> Softmax.of(x, axis, true));
   }
 
   /**
@@ -725,7 +732,7 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns the int64 positions that would {@link #sort} an axis. Ties keep their order. */
   public NDArray argsort(int axis) {
-    return Ops.apply(new ArgSort(Shapes.axis("argsort", shape(), axis)), this);
+    return lift("argsort", x -> Ops.apply(new ArgSort(Shapes.axis("argsort", x.shape(), axis)), x));
   }
 
   /**
@@ -744,7 +751,11 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns NumPy's {@code this[first, rest...]}: a view, or a copy if an index is an array. */
   public NDArray get(Index first, Index... rest) {
-    return Indexing.get(this, Index.subscripts(first, rest));
+    return Indexing.lift(
+        "get",
+        List.of(this),
+        Index.subscripts(first, rest),
+        (x, at) -> Indexing.get(x.getFirst(), at));
   }
 
   /**
@@ -752,7 +763,11 @@ public final class NDArray implements AutoCloseable {
    * #assign(NDArray, Index, Index...)}, it has gradients.
    */
   public NDArray replace(NDArray value, Index first, Index... rest) {
-    return Indexing.replace("replace", this, value, Index.subscripts(first, rest));
+    return Indexing.lift(
+        "replace",
+        List.of(this, value),
+        Index.subscripts(first, rest),
+        (x, at) -> Indexing.replace("replace", x.get(0), x.get(1), at));
   }
 
   /**
@@ -760,7 +775,7 @@ public final class NDArray implements AutoCloseable {
    * the count.
    */
   public NDArray nonzero() {
-    return Masks.coordinates(this);
+    return lift("nonzero", Masks::coordinates);
   }
 
   /**
@@ -768,7 +783,8 @@ public final class NDArray implements AutoCloseable {
    * out of range fails the result.
    */
   public NDArray take(NDArray indices, int axis) {
-    return Take.checked(axis, this, indices);
+    return Deferral.lift(
+        "take", List.of(this, indices), x -> Take.checked(axis, x.get(0), x.get(1)));
   }
 
   /**
@@ -787,52 +803,56 @@ public final class NDArray implements AutoCloseable {
    * through it only if this array was made contiguous, by a factory method or {@link #snapshot}.
    */
   public NDArray reshape(long... shape) {
-    return Views.reshape(this, shape);
+    long[] given = shape.clone();
+    return lift("reshape", x -> Views.reshape(x, given));
   }
 
   /** Returns the elements as a vector, which is a view where {@link #reshape} gives one. */
   public NDArray flatten() {
-    return reshape(shape().size());
+    return lift("flatten", x -> x.reshape(x.shape().size()));
   }
 
   /** Returns a view with a new axis of size 1. */
   public NDArray expandDims(int axis) {
-    return Views.expandDims(this, axis);
+    return lift("expandDims", x -> Views.expandDims(x, axis));
   }
 
   /** Returns a view without an axis of size 1. */
   public NDArray squeeze(int axis) {
-    return Views.squeeze(this, axis);
+    return lift("squeeze", x -> Views.squeeze(x, axis));
   }
 
   /** Returns a view whose axis {@code i} is this array's axis {@code axes[i]}. */
   public NDArray permute(int... axes) {
-    return Views.permute(this, Shapes.axes("permute", shape(), axes));
+    int[] given = axes.clone();
+    return lift("permute", x -> Views.permute(x, Shapes.axes("permute", x.shape(), given)));
   }
 
   /** Returns a view with the axes in reverse order. */
   public NDArray transpose() {
-    return Views.permute(this, Shapes.range(0, shape().rank()).reversed());
+    return lift("transpose", x -> Views.permute(x, Shapes.range(0, x.shape().rank()).reversed()));
   }
 
   /** Returns a view with two axes exchanged. */
   public NDArray swapAxes(int first, int second) {
-    return Views.swapAxes(this, first, second);
+    return lift("swapAxes", x -> Views.swapAxes(x, first, second));
   }
 
   /** Returns a view with one axis in another place, and the others in their order. */
   public NDArray moveAxis(int from, int to) {
-    return Views.moveAxis(this, from, to);
+    return lift("moveAxis", x -> Views.moveAxis(x, from, to));
   }
 
   /** Returns a view with one axis backwards. */
   public NDArray flip(int axis) {
-    return Views.slice(this, Shapes.axis("flip", shape(), axis), -1, Long.MIN_VALUE, -1);
+    return lift(
+        "flip", x -> Views.slice(x, Shapes.axis("flip", x.shape(), axis), -1, Long.MIN_VALUE, -1));
   }
 
   /** Returns a read-only view that repeats this to fill a shape. */
   public NDArray broadcastTo(long... shape) {
-    return Views.broadcast(this, Shape.of(shape));
+    long[] given = shape.clone();
+    return lift("broadcastTo", x -> Views.broadcast(x, Shape.of(given)));
   }
 
   /** Returns a view of Python's {@code start:stop} along an axis. Bounds beyond it are clipped. */
@@ -842,22 +862,29 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns a view of Python's {@code start:stop:step} along an axis. */
   public NDArray slice(int axis, long start, long stop, long step) {
-    return Views.slice(this, axis, start, stop, step);
+    return lift("slice", x -> Views.slice(x, axis, start, stop, step));
   }
 
   /** Returns a view of one position on each of the leading axes, without those axes. */
   public NDArray get(long... indices) {
-    return Views.get(this, indices);
+    long[] given = indices.clone();
+    return lift("get", x -> Views.get(x, given));
   }
 
   /** Returns views of equal parts along an axis. */
   public List<NDArray> split(int parts, int axis) {
-    return Split.evenly(this, axis, parts);
+    return Deferral.liftAll(
+        "split", List.of(this), Split.count(parts), x -> Split.evenly(x.getFirst(), axis, parts));
   }
 
   /** Returns views of consecutive parts of these lengths, which must fill the axis. */
   public List<NDArray> split(long[] lengths, int axis) {
-    return Split.into(this, axis, Arrays.stream(lengths).boxed().toList());
+    List<Long> each = Arrays.stream(lengths).boxed().toList();
+    return Deferral.liftAll(
+        "split",
+        List.of(this),
+        Split.count(each.size()),
+        x -> Split.into(x.getFirst(), axis, each));
   }
 
   /** Returns a view through which no gradient flows. */
@@ -869,12 +896,12 @@ public final class NDArray implements AutoCloseable {
 
   /** Returns a copy. */
   public NDArray copy() {
-    return Ops.apply(new Convert("copy", value.type()), this);
+    return lift("copy", x -> Ops.apply(new Convert("copy", Handles.type(x)), x));
   }
 
   /** Returns a copy of another dtype. Floats are truncated to integers, and integers wrap. */
   public NDArray asType(DType dtype) {
-    return Ops.apply(new Convert("asType", value.type().with(dtype)), this);
+    return lift("asType", x -> Ops.apply(new Convert("asType", Handles.type(x).with(dtype)), x));
   }
 
   /**
@@ -892,7 +919,7 @@ public final class NDArray implements AutoCloseable {
 
   /** Moves the elements forward along an axis; those that leave its end come in at its start. */
   public NDArray roll(long shift, int axis) {
-    return Rearranging.roll(this, shift, axis);
+    return lift("roll", x -> Rearranging.roll(x, shift, axis));
   }
 
   /** Lengthens an axis with a number before and after it. */

@@ -8,6 +8,8 @@ import dev.hadron.internal.ops.array.Einsum;
 import dev.hadron.internal.ops.host.ArrayFiles;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import dev.hadron.internal.ops.pointwise.Where;
+import dev.hadron.internal.ops.symbolic.Deferral;
+import dev.hadron.internal.ops.symbolic.Placeholder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,9 @@ public final class NDArrays {
 
   /** Joins arrays of one shape along a new axis. */
   public static NDArray stack(List<NDArray> arrays, int axis) {
+    if (Placeholder.isAmong(arrays)) {
+      return Deferral.lift("stack", arrays, x -> stack(x, axis));
+    }
     List<Shape> shapes = arrays.stream().map(NDArray::shape).distinct().toList();
     if (shapes.size() != 1
         || axis < -shapes.getFirst().rank() - 1
@@ -49,6 +54,9 @@ public final class NDArrays {
    * fit in the dtype of {@code a}; with any other, integers give float32.
    */
   public static NDArray where(NDArray condition, NDArray a, double b) {
+    if (Placeholder.isAmong(List.of(condition, a))) {
+      return Deferral.lift("where", List.of(condition, a), x -> where(x.get(0), x.get(1), b));
+    }
     try (NDArray otherwise =
         NDArray.scalar(b, b % 1 == 0 ? a.dtype() : Promotion.floating(a.dtype()))) {
       return where(condition, a, otherwise);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.internal.mxnet.Registry;
 import dev.hadron.internal.mxnet.UserOperator;
+import dev.hadron.internal.symbol.NamedCalls;
 import java.util.List;
 import java.util.Map;
 
@@ -29,7 +30,7 @@ public final class Operators {
    */
   public static List<NDArray> invoke(
       String mxnetName, Map<String, String> attrs, List<NDArray> inputs) {
-    return Registry.find(mxnetName).invoke(Map.copyOf(attrs), List.copyOf(inputs));
+    return NamedCalls.invoke(mxnetName, Map.copyOf(attrs), List.copyOf(inputs));
   }
 
   /**

@@ -13,6 +13,7 @@ import dev.hadron.internal.ops.image.Colour;
 import dev.hadron.internal.ops.image.Pixels;
 import dev.hadron.internal.ops.image.Resampling;
 import dev.hadron.internal.ops.image.Warping;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.util.Arrays;
 import java.util.List;
 
@@ -66,7 +67,10 @@ public final class Images {
   /** Returns a view of a window, which must lie in the image. */
   public static NDArray crop(NDArray image, int x, int y, int width, int height) {
     try {
-      return Temporaries.around(() -> Pixels.crop(image, x, y, width, height));
+      return Deferral.lift(
+          "crop",
+          image,
+          whole -> Temporaries.around(() -> Pixels.crop(whole, x, y, width, height)));
     } catch (IllegalArgumentException e) {
       throw Refusals.under("crop", e, "");
     }

@@ -4,7 +4,6 @@ import static dev.hadron.internal.ops.Refusals.requireRank;
 
 import dev.hadron.DType;
 import dev.hadron.NDArray;
-import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ops.Ops;
@@ -24,9 +23,14 @@ import dev.hadron.internal.ops.pointwise.Activations;
 import dev.hadron.internal.ops.pointwise.Formula;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import dev.hadron.internal.ops.sequence.CtcLoss;
+import dev.hadron.internal.ops.symbolic.Deferral;
+import dev.hadron.internal.ops.symbolic.Method;
+import dev.hadron.internal.ops.symbolic.Placeholder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -51,14 +55,23 @@ public final class Nn {
    */
   public static NDArray convolution(
       NDArray x, NDArray weight, @Nullable NDArray bias, SlidingWindow window) {
+    return Deferral.lift(
+        "convolution",
+        bias == null ? List.of(x, weight) : List.of(x, weight, bias),
+        in ->
+            Ops.applyAll(new Convolution(window.sliding, groups(in.get(0), in.get(1))), in)
+                .getFirst());
+  }
+
+  private static int groups(NDArray x, NDArray weight) {
     boolean isGrouped =
         x.shape().rank() > 1
             && weight.shape().rank() > 1
             && weight.shape().get(1) > 0
             && x.shape().get(1) % weight.shape().get(1) == 0;
-    int groups =
-        isGrouped ? Math.clamp(x.shape().get(1) / weight.shape().get(1), 1, Integer.MAX_VALUE) : 1;
-    return withBias(new Convolution(window.sliding, groups), x, weight, bias);
+    return isGrouped
+        ? Math.clamp(x.shape().get(1) / weight.shape().get(1), 1, Integer.MAX_VALUE)
+        : 1;
   }
 
   /**
@@ -125,16 +138,15 @@ public final class Nn {
       NDArray runningVariance,
       double momentum,
       double epsilon) {
-    var op = new BatchNormalization(epsilon);
-    return Modes.current().isTraining()
-        ? op.train(x, gamma, beta, List.of(runningMean, runningVariance), momentum)
-        : Ops.apply(
-            new BatchNormalization.WithStatistics(op),
-            x,
-            gamma,
-            beta,
-            runningMean,
-            runningVariance);
+    var op = new BatchNormalization.Moving(new BatchNormalization(epsilon), momentum);
+    List<NDArray> inputs = List.of(x, gamma, beta, runningMean, runningVariance);
+    return Placeholder.isAmong(inputs)
+        ? Deferral.defer(
+                new Method("batchNorm", in -> List.of(op.apply(in)), Set.of(3, 4)),
+                inputs,
+                OptionalInt.of(1))
+            .getFirst()
+        : op.apply(inputs);
   }
 
   /** Normalizes along the last axis, then scales and shifts each position of it. */
@@ -178,17 +190,20 @@ public final class Nn {
    */
   public static NDArray dropout(NDArray x, double rate) {
     var drop = new RandomDrop(rate, List.of());
-    return Modes.current().isTraining() && rate > 0 ? drop.draw(x) : x.copy();
+    return Deferral.lift("dropout", x, data -> drop.inTraining(data, NDArray::copy));
   }
 
   /** Returns the weight's row for each index. An index that names no row fails the result. */
   public static NDArray embedding(NDArray indices, NDArray weight) {
-    requireRank("embedding: the weight", weight, 2);
+
     return Routine.apply(
         "embedding",
         List.of(),
         List.of(weight, indices),
-        in -> Take.along(0, in.get(0), in.get(1)));
+        in -> {
+          requireRank("the weight", in.get(0), 2);
+          return Take.along(0, in.get(0), in.get(1));
+        });
   }
 
   /**

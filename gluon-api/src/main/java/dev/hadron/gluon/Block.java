@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
+import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.engine.Listeners;
 import dev.hadron.internal.hybrid.Hybrid;
 import java.nio.file.Path;
@@ -49,6 +50,9 @@ public abstract class Block<I, O> implements AutoCloseable {
     requireNonNull(input, "input");
     Hybrid<I, O> compiled = hybrid;
     try (var _ = Listeners.apiCall("forward")) {
+      if (Trace.isExporting()) {
+        return Trace.inLayer(pathOf(""), () -> forward(input));
+      }
       return compiled != null ? compiled.apply(input) : forward(input);
     } catch (IllegalArgumentException e) {
       throw parent != null && children.isEmpty() && e.getClass() == IllegalArgumentException.class
@@ -69,14 +73,27 @@ public abstract class Block<I, O> implements AutoCloseable {
   }
 
   /** Turns {@link #hybridize()} on or off. Either way, this block's descendants are made eager. */
-  public final synchronized void hybridize(boolean on) {
+  public final void hybridize(boolean on) {
+    compileWith(on ? Hybridization.of() : null);
+  }
+
+  /** As {@link #hybridize()}, with options. */
+  public final void hybridize(Hybridization options) {
+    compileWith(requireNonNull(options, "options"));
+  }
+
+  private synchronized void compileWith(@Nullable Hybridization options) {
     children.values().forEach(child -> child.hybridize(false));
     Hybrid<I, O> earlier = hybrid;
-    hybrid = on ? new Hybrid<>(kind(), this::forward) : null;
+    hybrid = options == null ? null : new Hybrid<>(kind(), options.tuning(), this::forward);
     if (earlier != null) {
       earlier.close();
     }
+    forgetTraces();
   }
+
+  /** For a block that compiles by itself. */
+  void forgetTraces() {}
 
   /** Gives values to the parameters that have none, now or when their shapes are known. */
   public final void initialize(Initializer initializer) {
@@ -115,6 +132,26 @@ public abstract class Block<I, O> implements AutoCloseable {
     ParameterFiles.load(file, parametersByEveryName());
   }
 
+  /**
+   * Writes {@code prefix-symbol.json} and {@code prefix-0000.params}, which MXNet 1.9.1, {@link
+   * SymbolBlock} and {@link Predictor} load. {@link #forward} is traced for the example's shapes
+   * and for others, to find the axes that can have any size. If this throws, earlier files are
+   * intact.
+   *
+   * @param example an argument, whose values do not matter
+   * @throws IllegalArgumentException naming each operator that MXNet lacks
+   */
+  public final void export(Path prefix, I example) {
+    Exports.save(prefix, true, () -> Exports.trace(this, example));
+  }
+
+  /**
+   * As {@link #export}, but the graph may have operators that only Hadron has, your own among them.
+   */
+  public final void exportForHadron(Path prefix, I example) {
+    Exports.save(prefix, false, () -> Exports.trace(this, example));
+  }
+
   /** Releases its own and its descendants' parameters. */
   @Override
   public final void close() {
@@ -139,9 +176,22 @@ public abstract class Block<I, O> implements AutoCloseable {
 
   /** Declares a parameter, and returns it. Declare one in two blocks to tie their weights. */
   protected final Parameter parameter(String name, Parameter parameter) {
-    ownParameters.put(unused(name), requireNonNull(parameter, "parameter"));
+    return declare(unused(name), requireNonNull(parameter, "parameter"));
+  }
+
+  /** A graph's names may have dots. */
+  final Parameter declare(String name, Parameter parameter) {
+    ownParameters.put(name, parameter);
     parameter.nameIfUnnamed(() -> pathOf(name));
     return parameter;
+  }
+
+  /** Makes this another face of a block, whose parameters keep their names. */
+  final void wrap(Block<?, ?> inner) {
+    children.put("", inner);
+    if (inner.parent == null) {
+      inner.parent = this;
+    }
   }
 
   /** Returns its class and its parameters' shapes, with a line for each child. */
@@ -160,7 +210,9 @@ public abstract class Block<I, O> implements AutoCloseable {
         (prefix, child) ->
             child
                 .parametersByEveryName()
-                .forEach((key, parameter) -> all.put(prefix + "." + key, parameter)));
+                .forEach(
+                    (key, parameter) ->
+                        all.put(prefix.isEmpty() ? key : prefix + "." + key, parameter)));
     return all;
   }
 
@@ -184,7 +236,9 @@ public abstract class Block<I, O> implements AutoCloseable {
   }
 
   private String pathOf(String member) {
-    return parent == null ? member : parent.pathOf(member.isEmpty() ? name : name + "." + member);
+    return parent == null
+        ? member
+        : parent.pathOf(member.isEmpty() || name.isEmpty() ? name + member : name + "." + member);
   }
 
   private String kind() {

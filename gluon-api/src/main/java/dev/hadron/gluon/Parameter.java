@@ -18,8 +18,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A float32 array that a block owns. Sizes that depend on the input can be left {@link #DEFERRED};
- * the values are then made at the first call. They are in no scope, and close with the block.
+ * An array that a block owns, which is float32 unless it came with a graph. Sizes that depend on
+ * the input can be left {@link #DEFERRED}; the values are then made at the first call. They are in
+ * no scope, and close with the block.
  *
  * <p>A write from a failed computation is skipped, so a bad batch never spoils a parameter.
  */
@@ -34,6 +35,7 @@ public final class Parameter {
   private record Pending(Initializer initializer, long seed) {}
 
   private final long[] sizes;
+  private final DType dtype;
   private final boolean trainable;
   private final @Nullable Initializer ownInitializer;
   private Supplier<String> path = () -> "";
@@ -42,7 +44,9 @@ public final class Parameter {
   private @Nullable NDArray data;
   private boolean closed;
 
-  private Parameter(long[] sizes, boolean trainable, @Nullable Initializer ownInitializer) {
+  private Parameter(
+      long[] sizes, DType dtype, boolean trainable, @Nullable Initializer ownInitializer) {
+    this.dtype = dtype;
     this.sizes = sizes.clone();
     this.trainable = trainable;
     this.ownInitializer = ownInitializer;
@@ -54,17 +58,32 @@ public final class Parameter {
 
   /** Returns a trainable parameter, which gets its values from the block's initializer. */
   public static Parameter of(long... shape) {
-    return new Parameter(shape, true, null);
+    return new Parameter(shape, DType.FLOAT32, true, null);
   }
 
   /** Returns a trainable parameter with an initializer of its own, such as zeros for a bias. */
   public static Parameter of(Initializer initializer, long... shape) {
-    return new Parameter(shape, true, requireNonNull(initializer, "initializer"));
+    return new Parameter(shape, DType.FLOAT32, true, requireNonNull(initializer, "initializer"));
   }
 
   /** Returns a parameter that is saved but has no gradient, such as a running mean. */
   public static Parameter state(Initializer initializer, long... shape) {
-    return new Parameter(shape, false, requireNonNull(initializer, "initializer"));
+    return new Parameter(shape, DType.FLOAT32, false, requireNonNull(initializer, "initializer"));
+  }
+
+  /**
+   * Returns a parameter with a copy of these values, in their own dtype. Only floating-point ones
+   * can be trained.
+   */
+  static Parameter holding(NDArray values, boolean trainable) {
+    var parameter =
+        new Parameter(
+            values.shape().toArray(),
+            values.dtype(),
+            trainable && values.dtype().isFloating(),
+            null);
+    parameter.setData(values);
+    return parameter;
   }
 
   /** Returns the values. They belong to this parameter: do not close them. */
@@ -159,6 +178,10 @@ public final class Parameter {
     return "parameter '" + path.get() + "' " + shape;
   }
 
+  DType dtype() {
+    return dtype;
+  }
+
   synchronized GradientMode gradientMode() {
     return gradientMode;
   }
@@ -200,7 +223,7 @@ public final class Parameter {
   private NDArray adopt(NDArray values) {
     values.waitToRead(); // state that began as a failure could never be read
     NDArray own;
-    try (NDArray converted = values.asType(DType.FLOAT32)) {
+    try (NDArray converted = values.asType(dtype)) {
       own = converted.snapshot();
     }
     try {

@@ -1,9 +1,9 @@
 package dev.hadron.gluon;
 
-import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Scope;
+import dev.hadron.internal.ops.pointwise.Promotion;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,9 +29,15 @@ final class ParameterFiles {
             matched.putIfAbsent(parameter, array);
             if (!parameter.fits(array.shape())) {
               problems.add(parameter + " has shape " + array.shape() + " in the file");
-            } else if (!array.dtype().isFloating() || array.dtype() == DType.FLOAT64) {
+            } else if (array.dtype() != parameter.dtype()
+                && !(array.dtype().isFloating()
+                    && Promotion.of(array.dtype(), parameter.dtype()) == parameter.dtype())) {
               problems.add(
-                  parameter + " is float32, which cannot hold the file's " + array.dtype());
+                  parameter
+                      + " is "
+                      + parameter.dtype()
+                      + ", which cannot hold the file's "
+                      + array.dtype());
             }
           });
       parameters.values().stream()

@@ -13,6 +13,11 @@ public final class FileErrors {
 
   /** Returns an error such as "cannot read a.params: no such file". */
   public static UncheckedIOException cannot(String verb, Path file, IOException cause) {
+    return cannot(verb, file.toString(), cause);
+  }
+
+  /** The same, for a source that is no file. */
+  public static UncheckedIOException cannot(String verb, String file, IOException cause) {
     String reason =
         switch (cause) {
           case NoSuchFileException _ -> "no such file or folder";

@@ -25,6 +25,11 @@ public final class Settings {
     return choice("hadron.debug", "false", "true");
   }
 
+  /** Whether each hybridized call is also run eagerly, and compared. */
+  public static boolean checksHybrid() {
+    return choice("hadron.checkHybrid", "false", "true");
+  }
+
   /** How many threads the CPU kernels use in all. */
   public static int threads() {
     return count("hadron.threads", Runtime.getRuntime().availableProcessors());

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.Context;
 import dev.hadron.DType;
 import dev.hadron.internal.compile.Definitions;
+import dev.hadron.internal.dispatch.tape.Link;
+import dev.hadron.internal.dispatch.tape.Origin;
+import dev.hadron.internal.dispatch.tape.TapeNode;
 import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Op;
@@ -67,7 +70,26 @@ public final class Dispatcher {
       for (Taped output : recorder.run(op, borrowed.operands, context)) {
         outputs.add(new Stored(output));
       }
+      if (modes.isRecording() && !(op instanceof Detach)) {
+        noteOrigin(op, inputs, outputs);
+      }
       return outputs;
+    }
+  }
+
+  private static void noteOrigin(Op op, List<Value> inputs, List<Value> outputs) {
+    var operands = new ArrayList<Origin.Operand>(inputs.size());
+    for (Value input : inputs) {
+      operands.add(((Stored) input).asOperand());
+    }
+    TapeNode node = null;
+    for (Value output : outputs) {
+      Link link = ((Stored) output).link();
+      node = link != null ? link.node() : node;
+    }
+    var origin = new Origin(new Origin.Details(op, operands, outputs.size()), node);
+    for (int i = 0; i < outputs.size(); i++) {
+      ((Stored) outputs.get(i)).noteResultOf(origin, i);
     }
   }
 
@@ -90,11 +112,17 @@ public final class Dispatcher {
    * that one plan serves every value.
    */
   public static Value scalar(Scalar number) {
-    Layout layout = requireNonNull(SCALARS.get(number.dtype()));
     Trace trace = Modes.current().trace();
-    if (trace != null) {
-      return trace.wrap(trace.out().emit(Elementwise.fill(layout.type(), number)));
-    }
+    return trace != null
+        ? trace.wrap(
+            trace
+                .out()
+                .emit(Elementwise.fill(new TensorType(number.dtype(), Shapes.SCALAR), number)))
+        : store(number, new Origin.Constant(number));
+  }
+
+  private static Stored store(Scalar number, Origin.Source source) {
+    Layout layout = requireNonNull(SCALARS.get(number.dtype()));
     return new Stored(
         HostAccess.create(
             layout,
@@ -105,7 +133,8 @@ public final class Dispatcher {
                 memory.set(ValueLayout.JAVA_LONG, 0, number.bits());
               }
             }),
-        null);
+        null,
+        source);
   }
 
   /** Returns the next random key. A graph takes it as an input, so that each run draws anew. */
@@ -113,7 +142,7 @@ public final class Dispatcher {
     Trace trace = Modes.current().trace();
     return trace != null
         ? trace.newKey(new TensorType(DType.INT64, Shapes.SCALAR))
-        : scalar(new Scalar(DType.INT64, RandomKeys.next()));
+        : store(new Scalar(DType.INT64, RandomKeys.next()), new Origin.Key());
   }
 
   /** Returns the value as a stored one, for a use that needs its elements. */
@@ -121,6 +150,7 @@ public final class Dispatcher {
     return switch (value) {
       case Stored stored -> stored;
       case Traced traced -> throw Trace.misuse(user, traced);
+      case Unbound _ -> throw Unbound.misuse(user);
     };
   }
 }

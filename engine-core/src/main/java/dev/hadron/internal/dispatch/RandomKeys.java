@@ -3,6 +3,7 @@ package dev.hadron.internal.dispatch;
 import dev.hadron.internal.ir.primitive.Uniform;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,13 @@ public final class RandomKeys {
       // Mixed, so that the sequences of neighbouring seeds are unrelated.
       this(Uniform.bits(seed, 0), new AtomicLong());
     }
+
+    long next() {
+      return Uniform.bits(seed, drawn.getAndIncrement());
+    }
   }
 
-  private static final ThreadLocal<@Nullable Sequence> OWN = new ThreadLocal<>();
+  private static final ThreadLocal<@Nullable LongSupplier> OWN = new ThreadLocal<>();
   private static volatile Sequence shared = new Sequence(ThreadLocalRandom.current().nextLong());
 
   private RandomKeys() {}
@@ -25,15 +30,24 @@ public final class RandomKeys {
   }
 
   public static long next() {
-    Sequence own = OWN.get();
-    Sequence sequence = own != null ? own : shared;
-    return Uniform.bits(sequence.seed, sequence.drawn.getAndIncrement());
+    return source().getAsLong();
+  }
+
+  /** What this thread draws from. */
+  public static LongSupplier source() {
+    LongSupplier own = OWN.get();
+    return own != null ? own : () -> shared.next();
   }
 
   /** Runs {@code body} on a sequence of its own, for work whose time or thread must not matter. */
   public static <T> T withSeed(long seed, Supplier<T> body) {
-    Sequence outer = OWN.get();
-    OWN.set(new Sequence(seed));
+    return from(new Sequence(seed)::next, body);
+  }
+
+  /** Runs {@code body} with this thread drawing from another source. */
+  public static <T> T from(LongSupplier source, Supplier<T> body) {
+    LongSupplier outer = OWN.get();
+    OWN.set(source);
     try {
       return body.get();
     } finally {

@@ -3,6 +3,7 @@ package dev.hadron.internal.dispatch;
 import dev.hadron.Context;
 import dev.hadron.internal.base.CallSite;
 import dev.hadron.internal.dispatch.tape.Link;
+import dev.hadron.internal.dispatch.tape.Origin;
 import dev.hadron.internal.dispatch.tape.Sink;
 import dev.hadron.internal.dispatch.tape.TapeNode;
 import dev.hadron.internal.dispatch.tape.Taped;
@@ -17,13 +18,19 @@ public final class Stored implements Value {
   private final Tensor tensor;
   private final @Nullable CallSite madeAt = CallSite.capture();
   private volatile @Nullable Link link;
+  private volatile Origin.@Nullable Source source;
   private volatile boolean closed;
   private volatile @Nullable CallSite closedAt;
 
   /** Takes over the references to the tensor and to the link's node. */
   public Stored(Tensor tensor, @Nullable Link link) {
+    this(tensor, link, null);
+  }
+
+  Stored(Tensor tensor, @Nullable Link link, Origin.@Nullable Source source) {
     this.tensor = tensor;
     this.link = link;
+    this.source = source;
   }
 
   /** Takes over the reference. */
@@ -70,6 +77,21 @@ public final class Stored implements Value {
     return new Taped(held, current);
   }
 
+  /** Returns another value for the same array, with references of its own. */
+  public Stored share(String user) {
+    Taped held = acquire(user, true);
+    return new Stored(held.tensor(), held.link(), source);
+  }
+
+  /** This array, and where it came from as far as a recording knows. */
+  public Origin.Operand asOperand() {
+    return Origin.Operand.of(tensor, link, source);
+  }
+
+  void noteResultOf(Origin call, int output) {
+    source = new Origin.Result(call, output, tensor.storage().version());
+  }
+
   /** Lends the tensor to {@code action}. */
   public <T> T borrow(String user, Function<Tensor, T> action) {
     Tensor held = acquire(user);
@@ -96,6 +118,7 @@ public final class Stored implements Value {
       Link spent = current;
       current = new Link(TapeNode.leaf(), 0);
       link = current;
+      source = null;
       if (spent != null) {
         spent.node().release();
       }

@@ -6,6 +6,7 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.Emitter;
 import dev.hadron.internal.ir.graph.Graph;
+import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.InPlace;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
@@ -33,49 +34,75 @@ public final class Trace {
    */
   public record Capture(Stored source, Tensor tensor, Traced standIn) {}
 
+  private enum Kind {
+    BLOCK,
+    /** A block's, whose nodes are to be written out and never run. */
+    EXPORT,
+    /** An operator's. That is cached for good, so it captures nothing. */
+    DEFINITION
+  }
+
+  private final Kind kind;
   private final Emitter out;
   private final Context context;
 
   /** Whether the graph may be recorded, so that a paused part of it must be cut off. */
   private final boolean isRecorded;
 
-  /**
-   * The operator that this defines, or null for a block. A definition is cached for good, so it
-   * captures nothing.
-   */
-  private final @Nullable String definition;
+  /** What is being traced, for errors. */
+  private final String subject;
 
   /** Computes a size for the arguments at hand, or is null if there are none. */
-  private final @Nullable ToLongFunction<Ref> measurer;
+  private @Nullable ToLongFunction<Ref> measurer;
+
+  /** For the body of a loop or a branch, the trace that it lies in. */
+  private @Nullable Trace enclosing;
 
   private final Map<Stored, Capture> captures = new LinkedHashMap<>();
+  private final Map<Traced.Cell, Traced> imported = new LinkedHashMap<>();
   private final List<Ref> keys = new ArrayList<>();
 
-  private Trace(
-      Emitter out,
-      Context context,
-      boolean isRecorded,
-      @Nullable String definition,
-      @Nullable ToLongFunction<Ref> measurer) {
+  private Trace(Kind kind, Emitter out, Context context, boolean isRecorded, String subject) {
+    this.kind = kind;
     this.out = out;
     this.context = context;
     this.isRecorded = isRecorded;
-    this.definition = definition;
-    this.measurer = measurer;
+    this.subject = subject;
   }
 
   public static Trace ofBlock(Emitter out, Context context, ToLongFunction<Ref> measurer) {
-    return new Trace(out, context, Modes.current().isRecording(), null, measurer);
+    var trace =
+        new Trace(Kind.BLOCK, out, context, Modes.current().isRecording(), "a hybridized block");
+    trace.measurer = measurer;
+    return trace;
+  }
+
+  /** Returns a block's trace that has no data to measure. */
+  public static Trace ofTypes(Emitter out) {
+    return new Trace(Kind.BLOCK, out, Context.cpu(), false, "a function");
+  }
+
+  public static Trace ofExport(GraphBuilder out) {
+    return new Trace(Kind.EXPORT, out, Context.cpu(), false, "an exported block");
   }
 
   /** A definition serves recorded calls and others alike. */
   public static Trace ofDefinition(String operator, Emitter out) {
-    return new Trace(out, Context.cpu(), true, operator, null);
+    return new Trace(Kind.DEFINITION, out, Context.cpu(), true, operator);
   }
 
   /** Returns a trace of this kind, for a graph of its own. */
   public Trace nested(Emitter other) {
-    return new Trace(other, context, isRecorded, definition, null);
+    return new Trace(kind, other, context, isRecorded, subject);
+  }
+
+  /** Returns a trace for the body of a loop or a branch, which can read this one's arrays. */
+  Trace enclosed(Emitter other) {
+    var body =
+        new Trace(
+            kind, other, context, Modes.current().isRecording(), "a hybridized loop or branch");
+    body.enclosing = this;
+    return body;
   }
 
   public Emitter out() {
@@ -87,7 +114,23 @@ public final class Trace {
   }
 
   public boolean isDefinition() {
-    return definition != null;
+    return kind == Kind.DEFINITION;
+  }
+
+  /**
+   * Whether this thread is tracing for a file, in which a layer must keep what it does in training.
+   */
+  public static boolean isExporting() {
+    Trace trace = Modes.current().trace();
+    return trace != null && trace.kind == Kind.EXPORT;
+  }
+
+  /** Runs {@code body}. In an export, the nodes that it adds take this name. */
+  public static <T> T inLayer(String name, Supplier<T> body) {
+    Trace trace = Modes.current().trace();
+    return trace != null && trace.kind == Kind.EXPORT && trace.out instanceof GraphBuilder builder
+        ? builder.within(name, body)
+        : body.get();
   }
 
   /** Runs {@code body} with this thread's calls going to this trace. */
@@ -111,10 +154,7 @@ public final class Trace {
    */
   public long measure(String user, Value size) {
     if (measurer == null) {
-      throw new IllegalStateException(
-          user
-              + ": the shape of the result depends on the data, which is not known in an operator's"
-              + " definition or a traced backward rule. Choose values with NDArrays.where.");
+      throw new UnknownSizeException(user);
     }
     return measurer.applyAsLong(read(user, size));
   }
@@ -172,9 +212,10 @@ public final class Trace {
   private Traced traced(String user, Value value) {
     return switch (value) {
       case Stored stored when stored.isClosed() -> throw stored.closedError(user);
-      case Stored stored when definition != null ->
+      case Stored stored when enclosing != null -> importFrom(enclosing.traced(user, stored));
+      case Stored stored when isDefinition() ->
           throw new IllegalStateException(
-              definition
+              subject
                   + ": its definition reads an array, "
                   + stored.type()
                   + ", that was made outside it. Pass that array as an input.");
@@ -183,7 +224,13 @@ public final class Trace {
                   stored,
                   _ -> new Capture(stored, stored.acquire(user), wrap(Node.input(stored.type()))))
               .standIn;
-      case Traced traced when !traced.trace().equals(this) -> throw misuse(user, traced);
+      case Unbound _ -> throw Unbound.misuse(user);
+      case Traced traced when !traced.trace().equals(this) -> {
+        if (enclosing == null) {
+          throw misuse(user, traced);
+        }
+        yield importFrom(enclosing.traced(user, traced));
+      }
       case Traced traced when traced.isClosed() ->
           throw new IllegalStateException(
               user + ": the array " + traced.type() + " has been closed");
@@ -191,21 +238,40 @@ public final class Trace {
     };
   }
 
+  /** The same view, of this trace's stand-in for the storage. */
+  private Traced importFrom(Traced outer) {
+    Traced inner = standInFor(outer.cell());
+    for (View view : outer.views()) {
+      inner = inner.view(view);
+    }
+    return inner;
+  }
+
+  Traced standInFor(Traced.Cell outer) {
+    return imported.computeIfAbsent(outer, _ -> wrap(Node.input(outer.current.type())));
+  }
+
+  Map<Traced.Cell, Traced> imported() {
+    return imported;
+  }
+
   /** Returns the error for treating a traced value as if it had elements. */
   public static IllegalStateException misuse(String user, Traced value) {
-    String definition = value.trace().definition;
+    Trace trace = value.trace();
     return new IllegalStateException(
         user
             + ": the array "
             + value.type()
             + " has no values, because it was made while "
-            + (definition != null
+            + (trace.isDefinition()
                 ? "the definition of "
-                    + definition
+                    + trace.subject
                     + " was being traced. Such an array can only go to other operators there, or be"
                     + " returned. Choose between values with NDArrays.where."
-                : "a hybridized block was being traced. Such an array can only go to other"
-                    + " operators in that forward, or be returned from it. Choose between values"
-                    + " with NDArrays.where, or do not hybridize this block."));
+                : trace.subject
+                    + " was being traced. Such an array can only go to other operators in that"
+                    + " forward or body, or be returned from it. Branch on it with"
+                    + " ControlFlow.cond, loop with ControlFlow.whileLoop, or choose between values"
+                    + " with NDArrays.where."));
   }
 }

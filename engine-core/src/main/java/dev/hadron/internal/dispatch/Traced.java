@@ -106,6 +106,10 @@ public final class Traced implements Value {
     return cell;
   }
 
+  List<View> views() {
+    return views;
+  }
+
   /** Returns its present value. */
   Ref read() {
     if (!refSource.equals(cell.current)) {

@@ -5,9 +5,10 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.memory.Owned;
 
 /**
- * What an array handle stands for: elements in storage, or a value of a graph that is being traced.
+ * What an array handle stands for: elements in storage, or a value of a graph that is being traced
+ * or composed.
  */
-public sealed interface Value extends Owned permits Stored, Traced {
+public sealed interface Value extends Owned permits Stored, Traced, Unbound {
   TensorType type();
 
   Context context();

@@ -18,7 +18,7 @@ import java.util.Map;
  */
 
 /** The constants of the format. */
-final class ParamsFormat {
+public final class ParamsFormat {
   static final long MAGIC = 0x112;
   static final int VERSION_1 = 0xF993FAC8;
   static final int VERSION_2 = 0xF993FAC9;
@@ -27,7 +27,7 @@ final class ParamsFormat {
   static final int CPU = 1;
   static final int MAX_NAME_BYTES = 1 << 16;
 
-  static final Map<DType, Integer> DTYPE_CODES =
+  public static final Map<DType, Integer> DTYPE_CODES =
       Map.of(
           DType.FLOAT32,
           0,

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Value;
-import dev.hadron.internal.ir.graph.Call;
 import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.memory.Storage;
 import dev.hadron.internal.runtime.Tensor;
@@ -19,26 +18,25 @@ import java.util.stream.Collectors;
 final class Aliasing {
   private Aliasing() {}
 
-  static void refuseOverlappingWrites(Call call, List<Value> inputs) {
-    if (call.graph().updates().isEmpty()) {
+  static void refuseOverlappingWrites(String name, Graph graph, List<Value> inputs) {
+    if (graph.updates().isEmpty()) {
       return;
     }
     List<Tensor> tensors =
         inputs.stream()
-            .map(
-                input ->
-                    Dispatcher.stored(call.name(), input).borrow(call.name(), tensor -> tensor))
+            .map(input -> Dispatcher.stored(name, input).borrow(name, tensor -> tensor))
             .toList();
     Map<Storage, List<Tensor>> byStorage =
         tensors.stream().collect(Collectors.groupingBy(Tensor::storage));
-    for (Graph.Update update : call.graph().updates()) {
+    for (Graph.Update update : graph.updates()) {
       Tensor target = tensors.get(update.input());
       if (requireNonNull(byStorage.get(target.storage())).stream()
               .filter(target::mayOverlap)
               .count()
           > 1) {
-        throw call.refuse(
-            "a hybridized block writes to an array, "
+        throw new IllegalArgumentException(
+            name
+                + ": a hybridized block writes to an array, "
                 + target.type()
                 + ", that overlaps another of its arguments or fields. Pass one of them, and take"
                 + " views of it in forward.");

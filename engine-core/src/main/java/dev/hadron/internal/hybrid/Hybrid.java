@@ -8,7 +8,9 @@ import dev.hadron.internal.dispatch.Modes;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A function that is traced for each structure of argument and each mode that it meets.
@@ -30,12 +32,21 @@ public final class Hybrid<I, O> implements AutoCloseable {
   private record Version(TracedFunction function, Nest result) {}
 
   private final String name;
+  private final Tuning tuning;
   private final Function<I, O> body;
   private final BoundedCache<Key, Version> versions =
       new BoundedCache<>(MAX_TRACES, _ -> 1, version -> version.function.release());
 
+  /** So that threads that arrive together trace once, and not once each. */
+  private final ReentrantLock tracing = new ReentrantLock();
+
   public Hybrid(String name, Function<I, O> body) {
+    this(name, Tuning.PLAIN, body);
+  }
+
+  public Hybrid(String name, Tuning tuning, Function<I, O> body) {
     this.name = name;
+    this.tuning = tuning;
     this.body = body;
     CLEANER.register(this, versions::clear);
   }
@@ -49,41 +60,75 @@ public final class Hybrid<I, O> implements AutoCloseable {
     var key =
         new Key(
             Nest.takeApart(argument, arrays), modes.isRecording(), modes.isTraining(), List.of());
-    try (var keys = new Keys()) {
-      while (true) {
-        Version version = acquire(key, arrays, keys);
-        TracedFunction function = version.function;
-        try {
-          if (function.sizes().size() <= key.sizes.size()) {
-            return build(version.result, function.call(arrays, keys));
-          }
-          var sizes = new ArrayList<>(key.sizes);
-          sizes.add(function.measure(sizes.size(), arrays, keys));
-          key = key.with(sizes);
-        } finally {
-          function.release();
+    var keys = new Keys();
+    while (true) {
+      Version version = acquire(key, arrays, keys);
+      TracedFunction function = version.function;
+      try {
+        if (function.sizes().size() <= key.sizes.size()) {
+          return build(
+              version.result,
+              tuning.checksEagerly()
+                  ? callBothWays(version, argument, arrays, keys)
+                  : function.call(arrays, keys));
         }
+        var sizes = new ArrayList<>(key.sizes);
+        sizes.add(function.measure(sizes.size(), arrays, keys));
+        key = key.with(sizes);
+      } finally {
+        function.release();
       }
     }
   }
 
+  private List<NDArray> callBothWays(Version version, I argument, List<NDArray> arrays, Keys keys) {
+    return EagerCheck.run(
+            name,
+            version.function.written(arrays),
+            () -> {
+              var outputs = new ArrayList<NDArray>();
+              return new EagerCheck.Outcome(
+                  Nest.takeApart(keys.replay(() -> body.apply(argument)), outputs), outputs);
+            },
+            () -> new EagerCheck.Outcome(version.result, version.function.call(arrays, keys)))
+        .arrays();
+  }
+
   private Version acquire(Key key, List<NDArray> arrays, Keys keys) {
-    Version version = versions.get(key);
-    if (version != null && !version.function.isStale() && version.function.tryRetain()) {
+    Version version = retained(key);
+    if (version != null) {
       return version;
     }
+    tracing.lock();
+    try {
+      version = retained(key);
+      return version != null ? version : trace(key, arrays, keys);
+    } finally {
+      tracing.unlock();
+    }
+  }
+
+  private @Nullable Version retained(Key key) {
+    Version version = versions.get(key);
+    return version != null && !version.function.isStale() && version.function.tryRetain()
+        ? version
+        : null;
+  }
+
+  private Version trace(Key key, List<NDArray> arrays, Keys keys) {
     var result = new ArrayList<Nest>(1);
     var function =
         new TracedFunction(
             name,
             arrays,
             keys,
+            tuning,
             standIns -> {
               var outputs = new ArrayList<NDArray>();
               result.add(Nest.takeApart(body.apply(build(key.argument, standIns)), outputs));
               return outputs;
             });
-    version = new Version(function, result.getFirst());
+    var version = new Version(function, result.getFirst());
     for (int known = key.sizes.size(); known <= function.sizes().size(); known++) {
       function.retain();
       versions.put(key.with(function.sizes().subList(0, known)), version);
@@ -95,7 +140,7 @@ public final class Hybrid<I, O> implements AutoCloseable {
     "unchecked",
     "TypeParameterUnusedInFormals"
   }) // the structure came from such a value
-  private static <T> T build(Nest structure, List<NDArray> arrays) {
+  public static <T> T build(Nest structure, List<NDArray> arrays) {
     return (T)
         requireNonNull(
             structure.putTogether(arrays.iterator()),

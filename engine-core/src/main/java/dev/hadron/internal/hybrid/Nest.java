@@ -8,14 +8,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The structure of a value that holds arrays in records and lists. Equal structures share a trace.
  */
-sealed interface Nest {
+public sealed interface Nest {
   /** An array. */
-  record Leaf(TensorType type, Context context) implements Nest {}
+  record Leaf(@Nullable TensorType type, Context context) implements Nest {}
 
   /** A list. */
   record Items(List<Nest> items) implements Nest {}
@@ -28,17 +29,28 @@ sealed interface Nest {
 
   /** Returns the structure of a value, and adds its arrays to the list. */
   static Nest takeApart(@Nullable Object value, List<NDArray> arrays) {
+    return takeApart(value, arrays, array -> new Leaf(Handles.type(array), array.context()));
+  }
+
+  /** The same, but all arrays count as alike, so they need no types. */
+  static Nest takeApartUntyped(Object value, List<NDArray> arrays) {
+    return takeApart(value, arrays, _ -> new Leaf(null, Context.cpu()));
+  }
+
+  private static Nest takeApart(
+      @Nullable Object value, List<NDArray> arrays, Function<NDArray, Leaf> leaf) {
     return switch (value) {
       case NDArray array -> {
         arrays.add(array);
-        yield new Leaf(Handles.type(array), array.context());
+        yield leaf.apply(array);
       }
-      case List<?> list -> new Items(list.stream().map(item -> takeApart(item, arrays)).toList());
+      case List<?> list ->
+          new Items(list.stream().map(item -> takeApart(item, arrays, leaf)).toList());
       case Record record -> {
         int before = arrays.size();
         List<Nest> components =
             Arrays.stream(record.getClass().getRecordComponents())
-                .map(component -> takeApart(Records.get(record, component), arrays))
+                .map(component -> takeApart(Records.get(record, component), arrays, leaf))
                 .toList();
         yield arrays.size() == before
             ? new Fixed(record)

@@ -3,25 +3,27 @@ package dev.hadron.internal.hybrid;
 import dev.hadron.Context;
 import dev.hadron.NDArray;
 import dev.hadron.internal.base.Counted;
-import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.Stored;
 import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.dispatch.Traced;
 import dev.hadron.internal.dispatch.Value;
-import dev.hadron.internal.ir.graph.Call;
+import dev.hadron.internal.flow.Stages;
+import dev.hadron.internal.freeze.Freezer;
 import dev.hadron.internal.ir.graph.Graph;
-import dev.hadron.internal.ir.graph.GraphBuilder;
-import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.ir.primitive.Elementwise;
-import dev.hadron.internal.memory.Owner;
 import dev.hadron.internal.ops.Handles;
-import dev.hadron.internal.ops.Ops;
+import dev.hadron.internal.runtime.Residence;
+import dev.hadron.internal.runtime.Tensor;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A function on arrays, traced for one set of argument types and modes. Stored arrays that it read
@@ -31,16 +33,11 @@ import java.util.stream.Stream;
  * the graph that computes that size, tells which trace a later call needs.
  */
 final class TracedFunction extends Counted {
-  /**
-   * A graph whose inputs are the arguments, the captured arrays, the constants and this many keys.
-   */
-  private record Part(Call call, int keyCount) {}
-
-  private record Measurement(Ref size, int keyCount, long result) {}
-
+  private final String name;
   private final Context context;
-  private final Part whole;
-  private final List<Part> probes;
+  private final Residence residence;
+  private final Stages whole;
+  private final List<Stages> probes;
   private final List<Long> sizes;
 
   /** Arrays that outlived the trace, such as parameters. Their owners may close them. */
@@ -49,75 +46,24 @@ final class TracedFunction extends Counted {
   /** Arrays that the function made from Java values while it was traced. It owns these. */
   private final List<Stored> constants = new ArrayList<>();
 
-  /** The state of tracing. */
-  private static final class Tracing {
-    final GraphBuilder builder = new GraphBuilder();
-    final List<Measurement> measurements = new ArrayList<>();
-    final String name;
-    final List<NDArray> arguments;
-    final Keys keys;
-    final Trace trace;
-    final List<Traced> standIns;
-
-    Tracing(String name, List<NDArray> arguments, Keys keys, Context context) {
-      this.name = name;
-      this.arguments = arguments;
-      this.keys = keys;
-      trace = Trace.ofBlock(builder, context, this::measure);
-      standIns =
-          arguments.stream()
-              .map(argument -> trace.wrap(Node.input(Handles.type(argument))))
-              .toList();
-    }
-
-    private long measure(Ref size) {
-      var inputs = new ArrayList<>(standIns.stream().map(Traced::input).toList());
-      var values = new ArrayList<>(Handles.values(arguments));
-      var held = new ArrayList<Stored>(); // the function may have closed a constant by now
-      for (Trace.Capture capture : trace.captured()) {
-        inputs.add(capture.standIn().input());
-        held.add(new Stored(capture.tensor().retain(), null));
-      }
-      values.addAll(held);
-      try {
-        Part probe = part(inputs, trace.keys().size(), List.of(size), List.of());
-        measurements.add(
-            new Measurement(size, probe.keyCount, readSize(probe, values, keys, trace.context())));
-        return measurements.getLast().result;
-      } finally {
-        held.forEach(Stored::close);
-      }
-    }
-
-    Part part(List<Ref> inputs, int keyCount, List<Ref> outputs, List<Graph.Update> updates) {
-      List<Ref> all =
-          Stream.concat(inputs.stream(), trace.keys().stream().limit(keyCount)).toList();
-      return new Part(new Call(name, builder.build(all, outputs, updates)), keyCount);
-    }
-  }
+  /** What a frozen graph takes in place of both of those. It owns these too. */
+  private @Nullable List<Stored> frozen;
 
   /** Runs {@code body} once, on stand-ins for the arguments. */
   TracedFunction(
-      String name, List<NDArray> arguments, Keys keys, UnaryOperator<List<NDArray>> body) {
+      String name,
+      List<NDArray> arguments,
+      Keys keys,
+      Tuning tuning,
+      UnaryOperator<List<NDArray>> body) {
+    this.name = name;
     context = contextOf(arguments);
-    var tracing = new Tracing(name, arguments, keys, context);
-    Trace trace = tracing.trace;
-    try {
-      List<Ref> outputs;
-      Owner scope = Owner.open();
-      try {
-        outputs =
-            trace
-                .run(() -> body.apply(tracing.standIns.stream().map(Handles::wrap).toList()))
-                .stream()
-                .map(output -> trace.read(name, Handles.value(output)))
-                .toList();
-      } finally {
-        scope.close();
-      }
+    residence = new Residence(tuning.keepsArenas(), tuning.keepsPlans());
+    try (var tracing = new Tracing(name, arguments, keys, context)) {
+      List<Ref> outputs = tracing.run(body);
       var writable = new ArrayList<>(tracing.standIns);
       var constantInputs = new ArrayList<Ref>();
-      for (Trace.Capture capture : trace.captured()) {
+      for (Trace.Capture capture : tracing.trace.captured()) {
         if (capture.source().isClosed()) {
           constants.add(new Stored(capture.tensor().retain(), null));
           constantInputs.add(capture.standIn().input());
@@ -137,15 +83,45 @@ final class TracedFunction extends Counted {
                           ? tracing.builder.emit(Elementwise.copy(output.type()), output)
                           : output)
               .toList();
-      whole = tracing.part(inputs, trace.keys().size(), results, Traced.updates(writable));
+      int keyCount = tracing.trace.keys().size();
+      Graph graph = tracing.graph(inputs, keyCount, results, Traced.updates(writable));
+      Freezer freezer = tuning.freezer();
+      whole =
+          new Stages(
+              name,
+              freezer == null ? graph : freeze(graph, tracing, freezer),
+              keyCount,
+              residence::adopt);
       probes =
           tracing.measurements.stream()
-              .map(each -> tracing.part(inputs, each.keyCount, List.of(each.size), List.of()))
+              .map(
+                  each ->
+                      new Stages(
+                          name,
+                          tracing.graph(inputs, each.keyCount(), List.of(each.size()), List.of()),
+                          each.keyCount(),
+                          call -> call))
               .toList();
-      sizes = tracing.measurements.stream().map(Measurement::result).toList();
-    } finally {
-      trace.captured().forEach(capture -> capture.tensor().release());
+      sizes = tracing.measurements.stream().map(Tracing.Measurement::result).toList();
+    } catch (Throwable thrown) {
+      constants.forEach(Stored::close);
+      throw thrown;
     }
+  }
+
+  private Graph freeze(Graph graph, Tracing tracing, Freezer freezer) {
+    int arguments = tracing.standIns.size();
+
+    Map<Ref, Tensor> fixed =
+        tracing.trace.captured().stream()
+            .collect(Collectors.toMap(capture -> capture.standIn().input(), Trace.Capture::tensor));
+    Freezer.Frozen result = freezer.freeze(graph, fixed, context);
+    frozen = result.constants();
+    Graph changed = result.graph();
+    var inputs = new ArrayList<>(changed.inputs());
+    Collections.rotate(
+        inputs.subList(arguments, inputs.size()), -tracing.trace.keys().size()); // the keys go last
+    return new Graph(inputs, changed.nodes(), changed.outputs(), changed.updates());
   }
 
   private static Context contextOf(List<NDArray> arguments) {
@@ -169,20 +145,29 @@ final class TracedFunction extends Counted {
   /** Returns one of those sizes for other arguments, which must agree on the sizes before it. */
   long measure(int position, List<NDArray> arguments, Keys keys) {
     try {
-      return readSize(probes.get(position), inputs(arguments), keys, context);
+      return Tracing.readSize(probes.get(position), inputs(arguments), keys, context);
     } finally {
       Reference.reachabilityFence(arguments);
     }
   }
 
   List<NDArray> call(List<NDArray> arguments, Keys keys) {
-    List<Value> inputs = inputs(arguments);
+    List<Value> inputs =
+        frozen == null
+            ? inputs(arguments)
+            : Stream.concat(Handles.values(arguments).stream(), frozen.stream()).toList();
     try {
-      Aliasing.refuseOverlappingWrites(whole.call, inputs);
-      return run(whole, inputs, keys, context);
+      Aliasing.refuseOverlappingWrites(name, whole.graph(), inputs);
+      return keys.replay(() -> whole.runOn(inputs, context));
     } finally {
       Reference.reachabilityFence(arguments);
     }
+  }
+
+  /** The arguments and captured arrays that a call updates. */
+  List<Value> written(List<NDArray> arguments) {
+    List<Value> inputs = inputs(arguments);
+    return whole.graph().updates().stream().map(update -> inputs.get(update.input())).toList();
   }
 
   private List<Value> inputs(List<NDArray> arguments) {
@@ -192,27 +177,12 @@ final class TracedFunction extends Counted {
     return inputs;
   }
 
-  private static long readSize(Part probe, List<Value> inputs, Keys keys, Context context) {
-    return Modes.current()
-        .aside(
-            () -> {
-              try (NDArray size = run(probe, inputs, keys, context).getFirst()) {
-                return size.toLongArray()[0];
-              }
-            });
-  }
-
-  private static List<NDArray> run(Part part, List<Value> inputs, Keys keys, Context context) {
-    List<Value> all = Stream.concat(inputs.stream(), keys.first(part.keyCount).stream()).toList();
-    return Ops.DISPATCHER
-        .apply(part.call, all, context.equals(Context.cpu()) ? null : context)
-        .stream()
-        .map(Handles::wrap)
-        .toList();
-  }
-
   @Override
   protected void dispose() {
+    residence.close();
     constants.forEach(Stored::close);
+    if (frozen != null) {
+      frozen.forEach(Stored::close);
+    }
   }
 }

@@ -16,12 +16,14 @@ import java.util.stream.Stream;
 public final class Registry {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w.]*");
   private static final Pattern UNSUPPORTED =
-      Pattern.compile("_(np[ix]?|sparse|sg)_.*|_contrib_(de|re)?quantize.*");
+      Pattern.compile("_(np[ix]?|sparse|sg)_.*|(_contrib_)?(de|re)?quantize.*");
   private static final List<Family> FAMILIES = Families.all();
   private static final Map<String, NamedOperator> BY_NAME = new ConcurrentHashMap<>();
 
   static {
-    FAMILIES.stream().flatMap(family -> family.operators().stream()).forEach(Registry::add);
+    Stream.concat(FAMILIES.stream(), Stream.of(new Family("Hadron's own", OwnOperators::declare)))
+        .flatMap(family -> family.operators().stream())
+        .forEach(Registry::add);
   }
 
   private Registry() {}
@@ -34,9 +36,23 @@ public final class Registry {
   public static NamedOperator find(String name) {
     NamedOperator operator = BY_NAME.get(name);
     if (operator == null) {
-      throw new IllegalArgumentException("There is no operator '" + name + "'." + advice(name));
+      throw new IllegalArgumentException(absence(name));
     }
     return operator;
+  }
+
+  public static boolean has(String name) {
+    return BY_NAME.containsKey(name);
+  }
+
+  /** Whether it is there, and is not a user's. */
+  public static boolean isBuiltIn(String name) {
+    return has(name) && !(find(name) instanceof UserOperator);
+  }
+
+  /** Says that an operator is not there, and what to do. */
+  public static String absence(String name) {
+    return "There is no operator '" + name + "'." + advice(name);
   }
 
   private static String advice(String name) {

@@ -7,9 +7,11 @@ import dev.hadron.internal.dispatch.Stored;
 import dev.hadron.internal.dispatch.tape.FunctionPullback;
 import dev.hadron.internal.dispatch.tape.Taped;
 import dev.hadron.internal.memory.Owner;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,10 @@ public record CustomGradient(String name, UnaryOperator<List<NDArray>> forward, 
   }
 
   public List<NDArray> apply(List<NDArray> inputs) {
+    return Deferral.liftAll(name, inputs, OptionalInt.empty(), this::call);
+  }
+
+  private List<NDArray> call(List<NDArray> inputs) {
     Modes modes = Modes.current();
     return Temporaries.aroundAll(
         () -> {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.NDArray;
 import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.Stored;
 import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.dispatch.Value;
@@ -11,6 +12,7 @@ import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.Ref;
 import dev.hadron.internal.memory.Lease;
 import dev.hadron.internal.memory.Owner;
+import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.runtime.Tensor;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -61,6 +63,26 @@ public final class Handles {
     return value(array).type();
   }
 
+  public static List<TensorType> types(List<NDArray> arrays) {
+    return arrays.stream().map(Handles::type).toList();
+  }
+
+  /** Returns a second handle for an array, which can be closed apart from the first. */
+  public static NDArray share(NDArray array) {
+    try {
+      return value(array) instanceof Stored stored && Modes.current().trace() == null
+          ? share(stored)
+          : Views.reshape(array, array.shape());
+    } finally {
+      Reference.reachabilityFence(array);
+    }
+  }
+
+  /** Returns a handle of its own for a stored value. */
+  public static NDArray share(Value value) {
+    return wrap(Dispatcher.stored("an operator", value).share("an operator"));
+  }
+
   /** Returns a handle, in the current scope, that takes over the value. */
   public static NDArray wrap(Value value) {
     try {
@@ -78,7 +100,7 @@ public final class Handles {
   }
 
   /** Returns handles for values of a trace. */
-  static List<NDArray> wrap(Trace trace, List<Ref> refs) {
+  public static List<NDArray> wrap(Trace trace, List<Ref> refs) {
     return refs.stream().map(ref -> wrap(trace.wrap(ref))).toList();
   }
 

@@ -5,34 +5,43 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.Context;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
+import dev.hadron.internal.compile.Definitions;
 import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.dispatch.Value;
 import dev.hadron.internal.ir.Op;
 import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ir.graph.InPlace;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Calls operators on arrays. */
 public final class Ops {
-  public static final Dispatcher DISPATCHER = new Dispatcher(new OperatorDefinitions());
+  public static final Definitions DEFINITIONS = new OperatorDefinitions();
+  public static final Dispatcher DISPATCHER = new Dispatcher(DEFINITIONS);
 
   private Ops() {}
 
   /** Calls an operator that has one output. */
   public static NDArray apply(Op op, NDArray... inputs) {
-    return applyAll(op, Arrays.asList(inputs)).getFirst();
+    return Deferral.lift(
+        op.name(), Arrays.asList(inputs), x -> call(op, x, List.of(), null).getFirst());
   }
 
   public static List<NDArray> applyAll(Op op, List<NDArray> inputs) {
-    return call(op, inputs, List.of(), null);
+    return op instanceof InPlace
+        ? call(op, inputs, List.of(), null)
+        : Deferral.liftAll(
+            op.name(), inputs, OptionalInt.empty(), x -> call(op, x, List.of(), null));
   }
 
   /**

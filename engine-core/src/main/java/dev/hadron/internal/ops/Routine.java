@@ -16,8 +16,11 @@ import dev.hadron.internal.ir.graph.Graph;
 import dev.hadron.internal.ir.graph.GraphBuilder;
 import dev.hadron.internal.ir.graph.Node;
 import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.ops.symbolic.Deferral;
+import dev.hadron.internal.ops.symbolic.Placeholder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -36,7 +39,12 @@ public final class Routine {
 
   private record Compiled(Call call, int keyCount) {}
 
-  private record Configured(String name, List<?> settings) {}
+  /** The identity of a routine that an export can recognize, by the name and these settings. */
+  public interface Recognizable {
+    List<?> settings();
+  }
+
+  private record Configured(String name, List<?> settings) implements Recognizable {}
 
   private static final BoundedCache<Key, Compiled> CACHE =
       new BoundedCache<>(
@@ -53,7 +61,10 @@ public final class Routine {
    */
   public static NDArray apply(
       String name, List<?> settings, List<NDArray> inputs, Function<List<NDArray>, NDArray> body) {
-    return applyAll(name, settings, inputs, x -> List.of(body.apply(x))).getFirst();
+    return Deferral.lift(
+        name,
+        inputs,
+        given -> applyAll(name, settings, given, x -> List.of(body.apply(x))).getFirst());
   }
 
   /** Calls a routine of one input and one output. */
@@ -68,6 +79,10 @@ public final class Routine {
    */
   public static List<NDArray> applyAll(
       String name, List<?> settings, List<NDArray> inputs, UnaryOperator<List<NDArray>> body) {
+    if (Placeholder.isAmong(inputs)) {
+      return Deferral.liftAll(
+          name, inputs, OptionalInt.empty(), x -> applyAll(name, settings, x, body));
+    }
     return call(
         name,
         new Configured(name, settings),
@@ -107,7 +122,7 @@ public final class Routine {
             _ ->
                 trace(
                     name,
-                    identity instanceof Configured function ? function.settings : List.of(),
+                    identity instanceof Recognizable function ? function.settings() : List.of(),
                     types,
                     body));
     var extras = new ArrayList<Value>();

@@ -1,6 +1,5 @@
 package dev.hadron.gluon.nn;
 
-import dev.hadron.Autograd;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.Initializer;
@@ -8,7 +7,6 @@ import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.internal.Require;
 import dev.hadron.internal.ops.Handles;
-import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import java.util.List;
 
@@ -64,12 +62,13 @@ public final class BatchNorm extends Layer {
   @Override
   protected NDArray forward(NDArray x) {
     Shape shape = Shape.of(op.channels(Handles.type(x)));
-    NDArray scale = gamma.data(shape);
-    NDArray shift = beta.data(shape);
-    NDArray mean = runningMean.data(shape);
-    NDArray variance = runningVariance.data(shape);
-    return Autograd.isTraining()
-        ? op.train(x, scale, shift, List.of(mean, variance), momentum)
-        : Ops.apply(new BatchNormalization.WithStatistics(op), x, scale, shift, mean, variance);
+    return new BatchNormalization.Moving(op, momentum)
+        .apply(
+            List.of(
+                x,
+                gamma.data(shape),
+                beta.data(shape),
+                runningMean.data(shape),
+                runningVariance.data(shape)));
   }
 }

@@ -1,6 +1,5 @@
 package dev.hadron.gluon.nn;
 
-import dev.hadron.Autograd;
 import dev.hadron.NDArray;
 import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.internal.Require;
@@ -27,6 +26,6 @@ public final class Dropout extends Layer {
   @Override
   protected NDArray forward(NDArray x) {
     // A view, so that closing the output never closes the input.
-    return Autograd.isTraining() && op.rate() > 0 ? op.draw(x) : Views.reshape(x, x.shape());
+    return op.inTraining(x, data -> Views.reshape(data, data.shape()));
   }
 }

@@ -119,7 +119,7 @@ public final class Backpropagation implements AutoCloseable {
     if (record != null && leadingToGoal.contains(node) && reached.contains(true)) {
       pullBack(node, record, outputGradients, reached);
       if (goal.spendsTape()) {
-        node.spend();
+        node.finish();
       }
     }
     for (int output = 0; output < node.outputCount(); output++) {

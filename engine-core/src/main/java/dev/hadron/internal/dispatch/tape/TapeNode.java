@@ -26,6 +26,8 @@ public final class TapeNode extends Counted {
 
   final String name;
   final boolean isLeaf;
+  volatile @Nullable Origin origin;
+
   private final @Nullable Sink[] sinks;
   private @Nullable Recorded recorded;
 
@@ -90,6 +92,18 @@ public final class TapeNode extends Counted {
       parents(recorded).forEach(TapeNode::retain);
     }
     return recorded;
+  }
+
+  /**
+   * Spends it, and ends its history, so that a result that is kept does not keep all that came
+   * before.
+   */
+  void finish() {
+    spend();
+    Origin noted = origin;
+    if (noted != null) {
+      noted.forget();
+    }
   }
 
   /** Frees the saved values, and lets go of the inputs. */

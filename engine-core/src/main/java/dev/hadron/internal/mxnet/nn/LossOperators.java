@@ -25,13 +25,16 @@ import dev.hadron.internal.ops.sequence.CtcLoss;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Losses, and loss heads: these give a prediction, but pass back the gradient of a loss. */
+/**
+ * Losses, and loss heads: these give a prediction, but pass back the gradient of a loss. Without
+ * its label, a head is only that prediction, with its own gradient.
+ */
 public final class LossOperators {
   private LossOperators() {}
 
   public static void declare(Family family) {
     family
-        .define("SoftmaxOutput", "data", "label")
+        .define("SoftmaxOutput", "data", "label?")
         .alias("Softmax")
         .float32("grad_scale", 1)
         .float32("ignore_label", -1)
@@ -47,7 +50,7 @@ public final class LossOperators {
         x -> x,
         error -> error.gt(0).mul(2).sub(1).asType(error.dtype()));
     family
-        .define("SVMOutput", "data", "label")
+        .define("SVMOutput", "data", "label?")
         .float32("margin", 1)
         .float32("regularization_coefficient", 1)
         .flags("use_linear")
@@ -88,16 +91,19 @@ public final class LossOperators {
   private static void regression(
       Family family, String name, UnaryOperator<NDArray> link, UnaryOperator<NDArray> slope) {
     family
-        .define(name, "data", "label")
+        .define(name, "data", "label?")
         .float32("grad_scale", 1)
         .as(
             call -> {
+              NDArray prediction = link.apply(Casts.widen(call.data()));
+              if (call.inputs().size() == 1) {
+                return call.likeData(prediction);
+              }
               NDArray label = call.input(1);
               require(
                   label.shape().size() == call.shape().size()
                       && label.shape().get(0) == call.shape().get(0),
                   "the label must have as many samples and elements as the data");
-              NDArray prediction = link.apply(Casts.widen(call.data()));
               NDArray gradient = slope.apply(prediction.sub(Views.reshape(label, call.shape())));
               return Surrogate.Rule.REPLACE.of(
                   call.likeData(prediction),
@@ -112,6 +118,9 @@ public final class LossOperators {
    * negative.
    */
   private static NDArray hinge(Invocation call) {
+    if (call.inputs().size() == 1) {
+      return call.data();
+    }
     requireRankAtLeast("the data", call.data(), 2);
     NDArray scores = Casts.widen(Views.merge(call.data(), 1, call.shape().rank()));
     require(

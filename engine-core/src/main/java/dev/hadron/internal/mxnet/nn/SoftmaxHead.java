@@ -23,11 +23,14 @@ final class SoftmaxHead {
     requireFloating("the data", call.data());
     requireRankAtLeast("the data", call.data(), 1);
     NDArray x = Casts.widen(call.data());
-    NDArray label = call.input(1);
     NDArray probabilities =
         call.flag("multi_output")
             ? x.softmax(1)
             : call.flag("preserve_shape") ? x.softmax(-1) : LayerOperators.softmaxOfEachSample(x);
+    if (call.inputs().size() == 1) {
+      return call.likeData(probabilities);
+    }
+    NDArray label = call.input(1);
     NDArray gradient =
         label.shape().equals(call.shape())
             ? probabilities.sub(label)

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of MXNet's operators. A call runs as one routine, whose results are new arrays with at least
@@ -31,7 +33,26 @@ record Adapter(
     boolean waitsForData,
     Function<Invocation, List<NDArray>> body)
     implements NamedOperator {
-  private record Identity(String name, Map<String, Object> attributes) {}
+  /** Calls are alike if their parsed attributes are. */
+  private record Identity(String name, Map<String, Object> attributes, Supplier<List<?>> written)
+      implements Routine.Recognizable {
+    @Override
+    public List<?> settings() {
+      return written.get();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Identity call
+          && name.equals(call.name)
+          && attributes.equals(call.attributes);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * name.hashCode() + attributes.hashCode();
+    }
+  }
 
   /** Stands for a varying attribute: {@code count} scalars, from this one. */
   record Operands(int first, int count) {}
@@ -48,7 +69,10 @@ record Adapter(
       int count = inputs.size();
       return Routine.call(
           schema.name(),
-          new Identity(schema.name(), values),
+          new Identity(
+              schema.name(),
+              values,
+              () -> scalars.isEmpty() ? List.of(new Written(attributes, count)) : List.of()),
           inputs,
           scalars,
           (Context) values.get("ctx"),

@@ -13,7 +13,7 @@ public record Attribute(String name, Syntax syntax, @Nullable String fallback, b
   public static final String NONE = "None";
 
   /** Returns the value of the text, or of the default if that is null. */
-  Optional<Object> parse(@Nullable String given) {
+  public Optional<Object> parse(@Nullable String given) {
     String text = given != null ? given.strip() : fallback;
     if (text == null) {
       throw new IllegalArgumentException(

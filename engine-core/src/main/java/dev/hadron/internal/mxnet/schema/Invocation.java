@@ -24,6 +24,11 @@ public final class Invocation {
     this.scalars = scalars;
   }
 
+  /** Returns parsed attributes alone, for questions that a graph asks before any call. */
+  public static Invocation withoutInputs(Map<String, Object> values) {
+    return new Invocation(values, List.of(), List.of());
+  }
+
   public List<NDArray> inputs() {
     return inputs;
   }

@@ -47,6 +47,10 @@ public record Schema(
     return values;
   }
 
+  public boolean takes(String attribute) {
+    return attributes.stream().anyMatch(each -> each.name().equals(attribute));
+  }
+
   public void checkInputCount(int count) {
     long least = inputs.stream().filter(input -> !input.endsWith("?")).count();
     boolean isUnbounded = inputs.stream().anyMatch(input -> input.endsWith("..."));

@@ -35,14 +35,14 @@ public record Syntax(String description, Function<String, Object> parser) {
   public static final Syntax FLAG = new Syntax("True or False", Syntax::flag);
   public static final Syntax TEXT = new Syntax("text", text -> text);
   static final Syntax INTS = tupleOf("integers", INT.parser);
-  static final Syntax LONGS = tupleOf("integers", LONG.parser);
+  public static final Syntax LONGS = tupleOf("integers", LONG.parser);
   static final Syntax FLOATS = tupleOf("numbers", FLOAT.parser);
   static final Syntax DOUBLES = tupleOf("numbers", DOUBLE.parser);
   static final Syntax BOUNDS =
       tupleOf(
           "integers or None",
           text -> text.equals("None") ? Optional.empty() : Optional.of(LONG.parser.apply(text)));
-  static final Syntax DTYPE = oneOf(List.of(DType.values()), DType::toString);
+  public static final Syntax DTYPE = oneOf(List.of(DType.values()), DType::toString);
   static final Syntax CONTEXT = new Syntax("a device, such as cpu(0)", Syntax::context);
 
   /** One of some values, each written by its name. */

@@ -11,6 +11,7 @@ import dev.hadron.internal.ir.primitive.Gather;
 import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.pointwise.Promotion;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.util.List;
 
 /** NumPy's operators that work along one axis, and need more than their primitive. */
@@ -32,9 +33,12 @@ public record AlongAxis(Kind kind, int axis) implements CompositeOp {
       if (inputs.isEmpty()) {
         throw new IllegalArgumentException(label + ": needs at least one array");
       }
-      return Ops.applyAll(
-              new AlongAxis(this, Shapes.axis(label, inputs.getFirst().shape(), axis)), inputs)
-          .getFirst();
+      return Deferral.lift(
+          label,
+          inputs,
+          x ->
+              Ops.applyAll(new AlongAxis(this, Shapes.axis(label, x.getFirst().shape(), axis)), x)
+                  .getFirst());
     }
   }
 

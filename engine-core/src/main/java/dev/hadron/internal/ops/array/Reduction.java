@@ -9,6 +9,7 @@ import dev.hadron.internal.ir.primitive.Reduce;
 import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.pointwise.Promotion;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.util.List;
 import java.util.Locale;
 
@@ -31,8 +32,14 @@ public record Reduction(Kind kind, List<Integer> axes, boolean keepsAxes) implem
 
     /** Reduces these axes, or all if none is given. */
     public NDArray of(NDArray x, boolean keepsAxes, int... axes) {
-      return Ops.apply(
-          new Reduction(this, Shapes.axesOrAll(label(), x.shape(), axes), keepsAxes), x);
+      int[] given = axes.clone();
+      return Deferral.lift(
+          label(),
+          x,
+          data ->
+              Ops.apply(
+                  new Reduction(this, Shapes.axesOrAll(label(), data.shape(), given), keepsAxes),
+                  data));
     }
 
     String label() {

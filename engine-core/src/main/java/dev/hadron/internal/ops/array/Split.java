@@ -7,6 +7,7 @@ import dev.hadron.internal.ir.Shapes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** Cuts an axis into views. */
 public final class Split {
@@ -41,12 +42,17 @@ public final class Split {
         axis,
         x.shape(),
         parts);
+    return into(x, axis, Collections.nCopies(count(parts).orElseThrow(), length / parts));
+  }
+
+  /** Checks a number of parts. */
+  public static OptionalInt count(long parts) {
     require(
-        parts <= MAX_PARTS,
-        "split: makes at most %d parts, but %d were asked for",
+        parts > 0 && parts <= MAX_PARTS,
+        "split: makes from 1 to %d parts, but %d were asked for",
         MAX_PARTS,
         parts);
-    return into(x, axis, Collections.nCopies((int) parts, length / parts));
+    return OptionalInt.of((int) parts);
   }
 
   /** In a definition, returns each position of an axis, without that axis. */

@@ -10,6 +10,7 @@ import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.jvm.tile.Tile;
 import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.ops.symbolic.Placeholder;
 import dev.hadron.internal.runtime.HostAccess;
 import dev.hadron.internal.runtime.Tensor;
 import java.math.BigDecimal;
@@ -52,6 +53,11 @@ public final class ArrayPrinter {
   /** Never throws, so that an array can always be logged. */
   public static String print(NDArray array) {
     Value value = Handles.value(array);
+    if (value instanceof Placeholder placeholder) {
+      return "NDArray, "
+          + placeholder
+          + (placeholder.knownType() == null ? "" : ", " + placeholder.type());
+    }
     String header = "NDArray " + value.type() + " on " + value.context();
     if (value instanceof Traced || value.isClosed()) {
       return header + (value instanceof Traced ? ", traced" : ", closed");

@@ -14,14 +14,44 @@ import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.ops.pointwise.Convert;
 import dev.hadron.internal.ops.pointwise.Elements;
 import dev.hadron.internal.ops.pointwise.Writes;
+import dev.hadron.internal.ops.symbolic.Deferral;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** NumPy's indexing. */
 public final class Indexing {
   private Indexing() {}
+
+  /**
+   * Calls a function of operands and subscripts. In a symbolic graph, the subscripts' arrays are
+   * inputs too.
+   */
+  public static NDArray lift(
+      String user,
+      List<NDArray> operands,
+      List<Subscript> subscripts,
+      BiFunction<List<NDArray>, List<Subscript>, NDArray> function) {
+    int count = operands.size();
+    return Deferral.lift(
+        user,
+        Stream.concat(operands.stream(), arrays(subscripts).map(Subscript.Array::array)).toList(),
+        inputs -> {
+          Iterator<NDArray> indices = inputs.listIterator(count);
+          return function.apply(
+              inputs.subList(0, count),
+              subscripts.stream()
+                  .map(
+                      each ->
+                          each instanceof Subscript.Array
+                              ? new Subscript.Array(indices.next())
+                              : each)
+                  .toList());
+        });
+  }
 
   /** Returns a view if no subscript is an array, and otherwise a copy. */
   public static NDArray get(NDArray x, List<Subscript> subscripts) {

@@ -4,6 +4,8 @@ import static dev.hadron.internal.ops.Refusals.requireShape;
 
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
+import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.InPlace;
@@ -53,7 +55,7 @@ public record BatchNormalization(double epsilon) implements Differentiable {
   }
 
   /** Normalizes by the batch's statistics, and moves the running ones. */
-  public NDArray train(
+  private NDArray train(
       NDArray x, NDArray gamma, NDArray beta, List<NDArray> running, double momentum) {
     List<NDArray> outputs = Ops.applyAll(this, List.of(x, gamma, beta));
     try (NDArray mean = outputs.get(1);
@@ -129,6 +131,33 @@ public record BatchNormalization(double epsilon) implements Differentiable {
       NDArray mean = x.mean(axes);
       return new Statistics(
           mean, x.sub(Parameters.perChannel(mean, x.shape())).square().mean(axes));
+    }
+  }
+
+  /**
+   * The layer, which takes (data, gamma, beta, running mean, running variance). It is a node only
+   * in an export.
+   */
+  public record Moving(BatchNormalization normalization, double momentum) implements CompositeOp {
+    /** Uses the batch's statistics in training mode, and otherwise the running ones. */
+    public NDArray apply(List<NDArray> inputs) {
+      if (Trace.isExporting()) {
+        return Ops.applyAll(this, inputs).getFirst();
+      }
+      return Modes.current().isTraining()
+          ? normalization.train(
+              inputs.get(0), inputs.get(1), inputs.get(2), inputs.subList(3, 5), momentum)
+          : define(inputs).getFirst();
+    }
+
+    @Override
+    public String name() {
+      return NAME;
+    }
+
+    @Override
+    public List<NDArray> define(List<NDArray> inputs) {
+      return Ops.applyAll(new WithStatistics(normalization), inputs);
     }
   }
 

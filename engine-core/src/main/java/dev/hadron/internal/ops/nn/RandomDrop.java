@@ -6,6 +6,8 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.dispatch.Dispatcher;
+import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
@@ -14,6 +16,7 @@ import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Takes (data, key). Zeroes each element with a probability, and scales the rest to keep the mean.
@@ -24,6 +27,22 @@ public record RandomDrop(double rate, List<Integer> sharedAxes) implements Compo
   public RandomDrop {
     require(rate >= 0 && rate <= 1, "Dropout: the rate must be from 0 to 1, but it is %s", rate);
     sharedAxes = List.copyOf(sharedAxes);
+  }
+
+  /** Stands for dropout in an export, which is traced in predict mode but may be trained later. */
+  public record Idle(RandomDrop drop) implements CompositeOp {
+    @Override
+    public List<NDArray> define(List<NDArray> inputs) {
+      return inputs;
+    }
+  }
+
+  /** Drops in training mode, and otherwise gives what {@code otherwise} makes of the data. */
+  public NDArray inTraining(NDArray x, UnaryOperator<NDArray> otherwise) {
+    if (Trace.isExporting()) {
+      return Ops.apply(new Idle(this), x);
+    }
+    return Modes.current().isTraining() && rate > 0 ? draw(x) : otherwise.apply(x);
   }
 
   public NDArray draw(NDArray x) {

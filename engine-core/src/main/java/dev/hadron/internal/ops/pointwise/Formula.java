@@ -6,6 +6,8 @@ import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.ir.expr.Fn;
 import dev.hadron.internal.ir.expr.Scalar;
+import dev.hadron.internal.ops.symbolic.Deferral;
+import dev.hadron.internal.ops.symbolic.Placeholder;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -171,15 +173,22 @@ public enum Formula {
   }
 
   public NDArray of(NDArray x) {
-    return FormulaOp.call(this, x.dtype(), List.of(x), List.of());
+    return Placeholder.isOne(x)
+        ? Deferral.lift(label, x, this::of)
+        : FormulaOp.call(this, x.dtype(), List.of(x), List.of());
   }
 
   public NDArray of(NDArray a, NDArray b) {
-    return FormulaOp.call(this, Promotion.of(a.dtype(), b.dtype()), List.of(a, b), List.of());
+    return Placeholder.isOne(a) || Placeholder.isOne(b)
+        ? Deferral.lift(label, List.of(a, b), x -> of(x.get(0), x.get(1)))
+        : FormulaOp.call(this, Promotion.of(a.dtype(), b.dtype()), List.of(a, b), List.of());
   }
 
   /** A Java number takes the array's dtype if it can, so that it never widens the array. */
   public NDArray of(NDArray a, double b) {
+    if (Placeholder.isOne(a)) {
+      return Deferral.lift(label, a, x -> of(x, b));
+    }
     DType dtype =
         kind == Kind.COMPARISON && !a.dtype().isFloating()
             ? DType.FLOAT64
@@ -188,6 +197,9 @@ public enum Formula {
   }
 
   public NDArray of(NDArray a, long b) {
+    if (Placeholder.isOne(a)) {
+      return Deferral.lift(label, a, x -> of(x, b));
+    }
     DType dtype = typeWith(a.dtype(), b);
     return FormulaOp.call(this, dtype, List.of(a), List.of(Dispatcher.scalar(Scalar.of(b, dtype))));
   }

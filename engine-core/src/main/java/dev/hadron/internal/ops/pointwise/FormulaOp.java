@@ -15,7 +15,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A formula on operands that are converted to one dtype, and broadcast to one shape. */
-record FormulaOp(Formula formula, DType operandType, DType resultType) implements Differentiable {
+public record FormulaOp(Formula formula, DType operandType, DType resultType)
+    implements Differentiable {
   static NDArray call(Formula formula, DType common, List<NDArray> arrays, List<Value> scalars) {
     DType dtype = formula.operandType(common);
     if (dtype == DType.BOOL && (formula == Formula.NEG || formula == Formula.SUB)) {

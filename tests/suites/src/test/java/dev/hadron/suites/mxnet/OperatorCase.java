@@ -11,6 +11,7 @@ import dev.hadron.NDArray;
 import dev.hadron.Operators;
 import dev.hadron.TaskFailedException;
 import dev.hadron.internal.mxnet.Registry;
+import dev.hadron.internal.symbol.Named;
 import dev.hadron.suites.support.Recorded;
 import dev.hadron.testing.Tolerance;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -97,6 +99,10 @@ record OperatorCase(JsonNode json) {
     }
 
     assertEquals(json.get("outputs").size(), outputs.size(), "outputs");
+    assertEquals(
+        OptionalInt.of(outputs.size()),
+        new Named(operator(), attributes()).outputCount(),
+        "outputs in a graph");
     IntStream.range(0, outputs.size())
         .forEach(i -> compare(json.get("outputs").get(i), outputs.get(i), "output " + i));
     graded.forEach(i -> compare(json.get("grads").get(i), inputs.get(i).grad(), "gradient " + i));

@@ -71,12 +71,27 @@ class ArchitectureTest {
           new Layer("functions", "ops", "ir dispatch arrays"),
           new Layer(
               "freeze", "internal.freeze", "memory ir backend compile runtime dispatch arrays"),
-          new Layer("hybrid", "internal.hybrid", "memory ir runtime dispatch arrays"),
+          new Layer("flow", "internal.flow", "memory ir dispatch arrays"),
+          new Layer("hybrid", "internal.hybrid", "memory ir runtime dispatch arrays freeze flow"),
           new Layer("mxnet", "internal.mxnet", "ir dispatch arrays hybrid"),
-          new Layer("entry", "Autograd NDArrays Operators Scope Memory Hadron", CORE + " mxnet"),
+          new Layer(
+              "symbol",
+              "internal.symbol",
+              "memory ir format compile runtime dispatch arrays flow hybrid mxnet"),
+          new Layer(
+              "graph",
+              "graph internal.graph",
+              "memory ir dispatch arrays flow hybrid mxnet symbol"),
+          new Layer(
+              "entry",
+              "Autograd NDArrays Operators Scope Memory Hadron",
+              CORE + " mxnet symbol graph"),
           new Layer("dnnl", "dnnl", "ir backend arrays"),
           new Layer(
-              "gluon", "gluon", "engine memory ir runtime dispatch arrays functions hybrid entry"),
+              "gluon",
+              "gluon",
+              "engine memory ir runtime dispatch arrays functions freeze hybrid symbol graph"
+                  + " entry"),
           new Layer("profiler", "profiler", "engine"),
           new Layer(
               "kit",

@@ -91,6 +91,10 @@ public final class Functions {
 
   /** Runs a function on several platform threads that start together, and returns their results. */
   public static <T> List<T> onThreads(int count, IntFunction<T> work) {
+    return onThreads(count, Thread.ofPlatform(), work);
+  }
+
+  public static <T> List<T> onThreads(int count, Thread.Builder threads, IntFunction<T> work) {
     var start = new CyclicBarrier(count);
     return IntStream.range(0, count)
         .mapToObj(
@@ -100,7 +104,7 @@ public final class Functions {
                       assertDoesNotThrow(() -> start.await());
                       return work.apply(thread);
                     },
-                    task -> Thread.ofPlatform().start(task)))
+                    threads::start))
         .toList()
         .stream()
         .map(CompletableFuture::join)

@@ -1,0 +1,40 @@
+package dev.hadron.internal.graph;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.graph.Symbol;
+import dev.hadron.internal.symbol.Dag;
+
+/** Converts between a {@link Symbol} and the graph inside it. */
+public final class Symbols {
+  private static final java.lang.invoke.VarHandle DAG;
+  private static final java.lang.invoke.MethodHandle CONSTRUCTOR;
+
+  static {
+    try {
+      var lookup =
+          java.lang.invoke.MethodHandles.privateLookupIn(
+              Symbol.class, java.lang.invoke.MethodHandles.lookup());
+      DAG = lookup.findVarHandle(Symbol.class, "dag", Dag.class);
+      CONSTRUCTOR =
+          lookup.findConstructor(
+              Symbol.class, java.lang.invoke.MethodType.methodType(void.class, Dag.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Symbol has changed", e);
+    }
+  }
+
+  private Symbols() {}
+
+  public static Dag dag(Symbol symbol) {
+    return (Dag) DAG.get(requireNonNull(symbol, "symbol"));
+  }
+
+  public static Symbol wrap(Dag dag) {
+    try {
+      return (Symbol) CONSTRUCTOR.invokeExact(dag);
+    } catch (Throwable impossible) {
+      throw new LinkageError("Symbol's constructor has changed", impossible);
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.hadron.internal.hybrid;
+
+import dev.hadron.Context;
+import dev.hadron.NDArray;
+import dev.hadron.internal.dispatch.Modes;
+import dev.hadron.internal.dispatch.Stored;
+import dev.hadron.internal.dispatch.Trace;
+import dev.hadron.internal.dispatch.Traced;
+import dev.hadron.internal.dispatch.Value;
+import dev.hadron.internal.flow.Stages;
+import dev.hadron.internal.ir.graph.Graph;
+import dev.hadron.internal.ir.graph.GraphBuilder;
+import dev.hadron.internal.ir.graph.Node;
+import dev.hadron.internal.ir.graph.Ref;
+import dev.hadron.internal.memory.Owner;
+import dev.hadron.internal.ops.Handles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * One run of a function on stand-ins for its arguments. It holds what the function captured until
+ * it is closed.
+ */
+final class Tracing implements AutoCloseable {
+  /**
+   * A size that depends on the data: its value in the graph, the keys drawn before it, and what it
+   * is now.
+   */
+  record Measurement(Ref size, int keyCount, long result) {}
+
+  final GraphBuilder builder = new GraphBuilder();
+  final List<Measurement> measurements = new ArrayList<>();
+  final Trace trace;
+  final List<Traced> standIns;
+  private final String name;
+  private final List<NDArray> arguments;
+  private final Keys keys;
+
+  Tracing(String name, List<NDArray> arguments, Keys keys, Context context) {
+    this.name = name;
+    this.arguments = arguments;
+    this.keys = keys;
+    trace = Trace.ofBlock(builder, context, this::measure);
+    standIns =
+        arguments.stream().map(argument -> trace.wrap(Node.input(Handles.type(argument)))).toList();
+  }
+
+  /** Returns the outputs. Arrays that the body made from Java values are closed by then. */
+  List<Ref> run(UnaryOperator<List<NDArray>> body) {
+    Owner scope = Owner.open();
+    try {
+      return trace.run(() -> body.apply(standIns.stream().map(Handles::wrap).toList())).stream()
+          .map(output -> trace.read(name, Handles.value(output)))
+          .toList();
+    } finally {
+      scope.close();
+    }
+  }
+
+  /** Returns the graph that takes these inputs and then some of the keys. */
+  Graph graph(List<Ref> inputs, int keyCount, List<Ref> outputs, List<Graph.Update> updates) {
+    return builder.build(
+        Stream.concat(inputs.stream(), trace.keys().stream().limit(keyCount)).toList(),
+        outputs,
+        updates);
+  }
+
+  static long readSize(Stages probe, List<Value> inputs, Keys keys, Context context) {
+    return Modes.current()
+        .aside(
+            () -> {
+              try (NDArray size = keys.replay(() -> probe.runOn(inputs, context)).getFirst()) {
+                return size.toLongArray()[0];
+              }
+            });
+  }
+
+  private long measure(Ref size) {
+    var inputs = new ArrayList<>(standIns.stream().map(Traced::input).toList());
+    var values = new ArrayList<>(Handles.values(arguments));
+    var held = new ArrayList<Stored>(); // the function may have closed a constant by now
+    for (Trace.Capture capture : trace.captured()) {
+      inputs.add(capture.standIn().input());
+      held.add(new Stored(capture.tensor().retain(), null));
+    }
+    values.addAll(held);
+    try {
+      int keyCount = trace.keys().size();
+      var probe =
+          new Stages(
+              name, graph(inputs, keyCount, List.of(size), List.of()), keyCount, call -> call);
+      measurements.add(
+          new Measurement(size, keyCount, readSize(probe, values, keys, trace.context())));
+      return measurements.getLast().result;
+    } finally {
+      held.forEach(Stored::close);
+    }
+  }
+
+  @Override
+  public void close() {
+    trace.captured().forEach(capture -> capture.tensor().release());
+  }
+}

@@ -1,0 +1,5 @@
+/** Tables and drawings of graphs. */
+@NullMarked
+package dev.hadron.internal.symbol.report;
+
+import org.jspecify.annotations.NullMarked;
