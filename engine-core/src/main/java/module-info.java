@@ -9,7 +9,8 @@ module dev.hadron.core {
   exports dev.hadron;
   exports dev.hadron.engine;
   exports dev.hadron.engine.event;
-  exports dev.hadron.graph; exports dev.hadron.ops;
+  exports dev.hadron.graph;
+  exports dev.hadron.ops;
   exports dev.hadron.internal.backend to
       dev.hadron.dnnl,
       dev.hadron.testing;
@@ -52,13 +53,18 @@ module dev.hadron.core {
   exports dev.hadron.internal.runtime to
       dev.hadron.gluon,
       dev.hadron.testing;
+  exports dev.hadron.internal.freeze to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.graph to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.ops.symbolic to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.symbol to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.symbol.export to
+      dev.hadron.gluon;
+  exports dev.hadron.internal.symbol.model to
+      dev.hadron.gluon;
 
-  exports dev.hadron.internal.freeze to dev.hadron.gluon;
-exports dev.hadron.internal.graph to dev.hadron.gluon;
-exports dev.hadron.internal.ops.symbolic to dev.hadron.gluon;
-exports dev.hadron.internal.symbol to dev.hadron.gluon;
-exports dev.hadron.internal.symbol.export to dev.hadron.gluon;
-exports dev.hadron.internal.symbol.model to dev.hadron.gluon;
-
-uses dev.hadron.internal.backend.Backend;
+  uses dev.hadron.internal.backend.Backend;
 }

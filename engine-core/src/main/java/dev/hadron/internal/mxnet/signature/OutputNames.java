@@ -13,8 +13,10 @@ public final class OutputNames {
   private OutputNames() {}
 
   public static List<String> of(Schema schema, Invocation call) {
-    if (call.has("num_weights")) {
-      return numbered(call.integer("num_weights"));
+    for (String count : List.of("num_weights", "num_tensors")) {
+      if (call.has(count)) {
+        return numbered(call.integer(count));
+      }
     }
     return switch (schema.name()) {
       case "BatchNorm", "_contrib_BatchNormWithReLU", "_contrib_SyncBatchNorm" ->

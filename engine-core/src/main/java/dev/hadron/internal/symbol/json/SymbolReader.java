@@ -203,7 +203,7 @@ public final class SymbolReader {
               + (node >= nodes.size()
                   ? " is out of range, since there are " + nodes.size()
                   : " does not come before the node that reads it, so the graph has a cycle or is"
-                        + " out of order"));
+                      + " out of order"));
     }
     return vertices.get(node);
   }

@@ -39,6 +39,7 @@ class DocumentationTest {
       Stream.of(
                   "",
                   ".engine",
+                  ".graph",
                   ".ops",
                   ".testing",
                   ".gluon",
@@ -48,8 +49,8 @@ class DocumentationTest {
                   ".gluon.optim")
               .map(name -> "import dev.hadron" + name + ".*;")
               .collect(Collectors.joining())
-          + "import java.nio.*; import java.util.*; import java.util.random.*; import static"
-          + " org.junit.jupiter.api.Assertions.*;";
+          + "import java.nio.*; import java.nio.file.*; import java.util.*; import"
+          + " java.util.random.*; import static org.junit.jupiter.api.Assertions.*;";
 
   @TempDir Path folder;
 
@@ -86,8 +87,8 @@ class DocumentationTest {
         Files.writeString(
             folder.resolve("Snippet.java"),
             IMPORTS
-                + "public class Snippet { public static void run(NDArray images, NDArray labels)"
-                + " {\n"
+                + "public class Snippet { public static void run(NDArray images, NDArray labels,"
+                + " Path folder) {\n"
                 + block
                 + "}}");
     var messages = new ByteArrayOutputStream();
@@ -108,8 +109,8 @@ class DocumentationTest {
         new URLClassLoader(new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
       loader
           .loadClass("Snippet")
-          .getMethod("run", NDArray.class, NDArray.class)
-          .invoke(null, NDArray.ones(70, 1, 8, 8), NDArray.zeros(70));
+          .getMethod("run", NDArray.class, NDArray.class, Path.class)
+          .invoke(null, NDArray.ones(70, 1, 8, 8), NDArray.zeros(70), folder);
     } finally {
       leftOpen.close().forEach(Lease::close);
     }
