@@ -39,6 +39,7 @@
     <test.jvm>--enable-native-access=ALL-UNNAMED -Xmx1g</test.jvm>
     <slf4j.version>2.0.20</slf4j.version>
     <jackson.version>2.21.4</jackson.version>
+    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
   </properties>
 
   <dependencyManagement>
@@ -87,6 +88,26 @@
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-databind</artifactId>
         <version>${jackson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.twelvemonkeys.imageio</groupId>
+        <artifactId>imageio-core</artifactId>
+        <version>${twelvemonkeys.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.twelvemonkeys.imageio</groupId>
+        <artifactId>imageio-jpeg</artifactId>
+        <version>${twelvemonkeys.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.twelvemonkeys.imageio</groupId>
+        <artifactId>imageio-metadata</artifactId>
+        <version>${twelvemonkeys.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.twelvemonkeys.imageio</groupId>
+        <artifactId>imageio-webp</artifactId>
+        <version>${twelvemonkeys.version}</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -1,9 +1,17 @@
 /** Blocks, training and data. */
+@SuppressWarnings("requires-automatic") // TwelveMonkeys names its modules in manifests only
 module dev.hadron.gluon {
   requires transitive dev.hadron.core;
+  requires com.fasterxml.jackson.core;
+  requires com.twelvemonkeys.imageio.core;
+  requires com.twelvemonkeys.imageio.jpeg;
+  requires com.twelvemonkeys.imageio.metadata;
+  requires com.twelvemonkeys.imageio.webp;
+  requires java.desktop;
 
   exports dev.hadron.gluon;
   exports dev.hadron.gluon.data;
+  exports dev.hadron.gluon.image;
   exports dev.hadron.gluon.loss;
   exports dev.hadron.gluon.metric;
   exports dev.hadron.gluon.nn;
