@@ -3,6 +3,7 @@ package dev.hadron.gluon.image;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,10 +13,11 @@ import java.util.Locale;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import javax.imageio.ImageIO;
-import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
 import javax.imageio.ImageTypeSpecifier;
 import javax.imageio.spi.ImageReaderSpi;
+import javax.imageio.stream.ImageInputStream;
+import javax.imageio.stream.MemoryCacheImageInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of an image, and the ImageIO plug-ins that read them, the preferred one first. */
@@ -59,7 +61,7 @@ final class EncodedImage {
     for (ImageFormat format : ImageFormat.values()) {
       List<ImageReaderSpi> suitable = providers.stream().filter(format::isReadBy).toList();
       if (!suitable.isEmpty()) {
-        return new EncodedImage(bytes, format, suitable);
+        return new EncodedImage(ColourProfiles.hide(format, bytes), format, suitable);
       }
     }
     throw new IOException("it is not in one of the formats " + List.of(ImageFormat.values()));
@@ -72,7 +74,7 @@ final class EncodedImage {
   /** Returns the first frame, in the colour space that it is stored in. */
   BufferedImage read(int maxPixels) throws IOException {
     ImageReader reader = providers.getFirst().createReaderInstance();
-    try (var input = new ByteArrayImageInputStream(bytes)) {
+    try (ImageInputStream input = open()) {
       // Metadata is skipped, since compressed text in a PNG can inflate without bound.
       reader.setInput(input, /* seekForwardOnly= */ false, /* ignoreMetadata= */ true);
       for (Size size : attempt(() -> declaredSizes(reader))) {
@@ -87,18 +89,27 @@ final class EncodedImage {
         // not.
         return new EncodedImage(bytes, format, List.of(providers.getLast())).read(maxPixels);
       }
-      return attempt(() -> pixels(reader, stored));
+      return attempt(() -> pixels(reader));
     } finally {
       reader.dispose();
     }
+  }
+
+  /**
+   * If it knows a file's length, the WebP reader refuses an image that is compressed very well,
+   * such as one of a single colour. The cap on pixels already does that check's job.
+   */
+  private ImageInputStream open() {
+    return format == ImageFormat.WEBP
+        ? new MemoryCacheImageInputStream(new ByteArrayInputStream(bytes))
+        : new ByteArrayImageInputStream(bytes);
   }
 
   private static boolean isCmyk(@Nullable ImageTypeSpecifier type) {
     return type != null && type.getColorModel().getColorSpace().getType() == ColorSpace.TYPE_CMYK;
   }
 
-  private BufferedImage pixels(ImageReader reader, @Nullable ImageTypeSpecifier stored)
-      throws IOException {
+  private BufferedImage pixels(ImageReader reader) throws IOException {
     var loss = new AtomicReference<@Nullable String>();
     reader.addIIOReadWarningListener(
         (_, warning) -> {
@@ -109,11 +120,7 @@ final class EncodedImage {
     if (format == ImageFormat.TIFF) {
       new TiffDirectory(ByteBuffer.wrap(bytes)).requireWhole();
     }
-    ImageReadParam settings = reader.getDefaultReadParam();
-    if (format == ImageFormat.JPEG || format == ImageFormat.WEBP) {
-      settings.setDestinationType(stored); // or these readers apply the colour profile
-    }
-    BufferedImage image = reader.read(0, settings);
+    BufferedImage image = reader.read(0);
     if (loss.get() != null) {
       throw new IOException(loss.get());
     }

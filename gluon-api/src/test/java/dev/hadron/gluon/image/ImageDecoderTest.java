@@ -2,10 +2,12 @@ package dev.hadron.gluon.image;
 
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Shape;
@@ -20,6 +22,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -113,6 +116,27 @@ class ImageDecoderTest {
     byte[] photo = bytes("orientation-6.jpg");
     ByteBuffer.wrap(photo).putInt(indexOf(photo, "Exif") + 10, Integer.MAX_VALUE);
     assertEquals(Shape.of(14, 22, 3), COLOUR.decode(photo).shape());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"profile.jpg", "profile.webp"})
+  void aProfileThatDeclaresGigabytesIsIgnoredLikeAnyOther(String name) throws IOException {
+    byte[] damaged = bytes(name);
+    ByteBuffer.wrap(damaged).putInt(indexOf(damaged, "acsp") - 36, 2_000_000_000);
+    byte[] before = damaged.clone();
+    assertClose(COLOUR.decode(bytes(name)), COLOUR.decode(damaged));
+    assertArrayEquals(before, damaged);
+  }
+
+  @Test
+  void aWebpOfOneColourIsNotTakenForABomb() {
+    byte[] red =
+        HexFormat.of()
+            .parseHex(
+                "5249464626000000574542505650384c1a0000002f8fc14a000710fd8ffe07042449ffff9311fdcff8cf7ffe9f29");
+    assertClose(
+        NDArray.of(new int[] {255, 0, 0}).asType(DType.UINT8).broadcastTo(300, 400, 3),
+        COLOUR.decode(red));
   }
 
   @Test
