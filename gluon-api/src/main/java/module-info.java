@@ -8,6 +8,7 @@ module dev.hadron.gluon {
   requires com.twelvemonkeys.imageio.metadata;
   requires com.twelvemonkeys.imageio.webp;
   requires java.desktop;
+  requires org.slf4j;
 
   exports dev.hadron.gluon;
   exports dev.hadron.gluon.data;
