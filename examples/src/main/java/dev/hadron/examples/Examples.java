@@ -1,6 +1,10 @@
 package dev.hadron.examples;
 
 import dev.hadron.HadronException;
+import dev.hadron.examples.serving.Inspect;
+import dev.hadron.examples.serving.Predict;
+import dev.hadron.examples.serving.Serve;
+import dev.hadron.examples.serving.Terminal;
 import java.io.UncheckedIOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,7 +15,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "examples/run",
     description = "Builds what it needs, and runs one of Hadron's examples.",
-    subcommands = TrainFashionMnist.class)
+    subcommands = {TrainFashionMnist.class, Predict.class, Serve.class, Inspect.class})
 public final class Examples {
   @Option(
       names = {"-h", "--help"},
@@ -30,6 +34,8 @@ public final class Examples {
   /** A bad file or value is the user's to fix, so it gets one line and no stack trace. */
   static CommandLine commandLine() {
     return new CommandLine(new Examples())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false) // an image may be named @2x.png
         .setExecutionExceptionHandler(
             (exception, command, _) -> {
               if (!(exception instanceof UncheckedIOException
@@ -37,7 +43,7 @@ public final class Examples {
                   || exception instanceof HadronException)) {
                 throw exception;
               }
-              command.getErr().println("error: " + exception.getMessage());
+              command.getErr().println(Terminal.lines("error: " + exception.getMessage()));
               return 1;
             });
   }

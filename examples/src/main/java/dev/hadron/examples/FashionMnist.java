@@ -7,6 +7,8 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.data.Dataset;
 import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.image.Preprocessing;
+import dev.hadron.ops.Images.Interpolation;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +21,26 @@ import java.util.stream.Stream;
  * caller's scope.
  */
 record FashionMnist(String source, Dataset train, Dataset test) {
-  static final int CLASSES = 10;
+  static final List<String> LABELS =
+      List.of(
+          "T-shirt/top",
+          "Trouser",
+          "Pullover",
+          "Dress",
+          "Coat",
+          "Sandal",
+          "Shirt",
+          "Sneaker",
+          "Bag",
+          "Ankle boot");
+  static final int CLASSES = LABELS.size();
+
+  /**
+   * Makes any image like those of the dataset. Averaging areas keeps a photo's shrinking smooth.
+   */
+  static final Preprocessing PREPROCESSING =
+      Preprocessing.gray().resize(28, 28).interpolation(Interpolation.AREA);
+
   private static final Shape IMAGE = Shape.of(28, 28);
 
   static FashionMnist sample() {

@@ -12,6 +12,7 @@ import dev.hadron.gluon.Trainer;
 import dev.hadron.gluon.data.Batch;
 import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.data.Dataset;
+import dev.hadron.gluon.image.ImageModelInfo;
 import dev.hadron.gluon.loss.Loss;
 import dev.hadron.gluon.loss.SoftmaxCrossEntropy;
 import dev.hadron.gluon.metric.Accuracy;
@@ -45,7 +46,8 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     sortSynopsis = false,
     description =
-        "Trains a convolutional network on Fashion-MNIST, saves it, and prints its test accuracy.")
+        "Trains a convolutional network on Fashion-MNIST, exports it, and prints its test"
+            + " accuracy.")
 final class TrainFashionMnist implements Callable<Integer> {
   private static final int BATCH_SIZE = 64;
   private static final double LEARNING_RATE = 2e-3;
@@ -74,7 +76,7 @@ final class TrainFashionMnist implements Callable<Integer> {
   @Option(
       names = "--out",
       paramLabel = "DIR",
-      description = "Where to save fashion-mnist.params (default: out).")
+      description = "Where to save the model and a few test images (default: out).")
   Path out = Path.of("out");
 
   @Option(
@@ -127,6 +129,14 @@ final class TrainFashionMnist implements Callable<Integer> {
       }
       net.saveParameters(model);
       console.println("model: " + model);
+      Path prefix = out.resolve("fashion-mnist");
+      net.export(prefix, NDArray.zeros(1, 1, 28, 28));
+      ImageModelInfo.of(FashionMnist.PREPROCESSING, FashionMnist.LABELS)
+          .save(Path.of(prefix + "-image.json"));
+      Path samples = createFolder(out.resolve("fashion-mnist-images"));
+      SampleImages.write(images.test(), samples);
+      console.println("export: " + prefix + "-symbol.json");
+      console.println("try: examples/run predict " + prefix + " " + samples + "/*.png");
       console.printf(Locale.ROOT, "test accuracy: %.4f%n", accuracy(net, images.test()));
     }
     return 0;

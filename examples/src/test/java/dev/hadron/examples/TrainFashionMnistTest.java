@@ -60,7 +60,18 @@ class TrainFashionMnistTest {
       double accuracy = TrainFashionMnist.accuracy(net, FashionMnist.sample().test());
       assertEquals(String.format(Locale.ROOT, "test accuracy: %.4f", accuracy), lines.getLast());
       assertTrue(accuracy > 0.8, lines.getLast());
+      assertTheExportPredictsAs(net);
     }
+  }
+
+  private void assertTheExportPredictsAs(Layer net) {
+    Path image = folder.resolve("fashion-mnist-images/0-ankle-boot.png");
+    NDArray expected = net.apply(FashionMnist.sample().test().get(0).data()).softmax(1).get(0);
+    assertEquals(
+        List.of(
+            String.format(
+                Locale.ROOT, "%s: Ankle boot (%.1f%%)", image, 100 * expected.get(9).item())),
+        Run.of("predict", folder.resolve("fashion-mnist"), image, "--top=1").out());
   }
 
   @Test
