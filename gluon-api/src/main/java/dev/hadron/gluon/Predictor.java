@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -265,8 +266,7 @@ public final class Predictor implements AutoCloseable {
     return required.stream().map(name -> requireNonNull(given.get(name), name)).toList();
   }
 
-  private List<NDArray> run(
-      List<NDArray> arguments, java.util.function.BooleanSupplier isCancelled) {
+  private List<NDArray> run(List<NDArray> arguments, BooleanSupplier isCancelled) {
     running.acquireUninterruptibly();
     try {
       return isCancelled.getAsBoolean()

@@ -1,8 +1,10 @@
 package dev.hadron.internal.dispatch;
 
+import java.io.Serial;
+
 /** A shape depends on the data, in a trace that has none. */
 public final class UnknownSizeException extends IllegalStateException {
-  @java.io.Serial private static final long serialVersionUID = 1;
+  @Serial private static final long serialVersionUID = 1;
 
   UnknownSizeException(String user) {
     super(

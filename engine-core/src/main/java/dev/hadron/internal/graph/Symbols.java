@@ -4,21 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.graph.Symbol;
 import dev.hadron.internal.symbol.Dag;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 
 /** Converts between a {@link Symbol} and the graph inside it. */
 public final class Symbols {
-  private static final java.lang.invoke.VarHandle DAG;
-  private static final java.lang.invoke.MethodHandle CONSTRUCTOR;
+  private static final VarHandle DAG;
+  private static final MethodHandle CONSTRUCTOR;
 
   static {
     try {
-      var lookup =
-          java.lang.invoke.MethodHandles.privateLookupIn(
-              Symbol.class, java.lang.invoke.MethodHandles.lookup());
+      var lookup = MethodHandles.privateLookupIn(Symbol.class, MethodHandles.lookup());
       DAG = lookup.findVarHandle(Symbol.class, "dag", Dag.class);
       CONSTRUCTOR =
-          lookup.findConstructor(
-              Symbol.class, java.lang.invoke.MethodType.methodType(void.class, Dag.class));
+          lookup.findConstructor(Symbol.class, MethodType.methodType(void.class, Dag.class));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Symbol has changed", e);
     }

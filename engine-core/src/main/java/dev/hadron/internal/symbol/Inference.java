@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -264,8 +265,7 @@ public final class Inference {
     return vertex.isVariable() && dag.role(vertex.name()).isWeight();
   }
 
-  private void search(
-      List<Port> unknown, List<Long> candidates, java.util.function.BooleanSupplier isAccepted) {
+  private void search(List<Port> unknown, List<Long> candidates, BooleanSupplier isAccepted) {
     List<Vertex> upstream = Dag.inOrder(unknown, vertex -> !types.containsKey(vertex.output(0)));
     // A variable's sizes are guessed only if no fill is open, since its own operator may yet tell
     // them.

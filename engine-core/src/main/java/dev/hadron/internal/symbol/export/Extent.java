@@ -2,6 +2,7 @@ package dev.hadron.internal.symbol.export;
 
 import dev.hadron.Shape;
 import java.util.List;
+import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -21,7 +22,7 @@ record Extent(List<Long> values) {
     return isFixed() && value() == size;
   }
 
-  Extent combine(Extent other, java.util.function.LongBinaryOperator function) {
+  Extent combine(Extent other, LongBinaryOperator function) {
     return new Extent(
         IntStream.range(0, values.size())
             .mapToObj(i -> function.applyAsLong(values.get(i), other.values.get(i)))

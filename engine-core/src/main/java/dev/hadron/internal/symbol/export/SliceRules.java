@@ -16,7 +16,6 @@ import java.util.function.ToLongFunction;
 final class SliceRules {
   private static final String NONE = Named.text(null);
 
-  private final Site site;
   private final List<Object> begin = new ArrayList<>();
   private final List<Object> end = new ArrayList<>();
   private final List<Long> step = new ArrayList<>();
@@ -27,7 +26,7 @@ final class SliceRules {
   private final List<Integer> following = new ArrayList<>();
 
   private SliceRules(Site site, List<Slice> slices, boolean mayFollow) {
-    this.site = site;
+
     for (int axis : Shapes.range(0, site.data().rank())) {
       Function<ToLongFunction<Slice.Range>, Extent> part =
           of ->

@@ -1,8 +1,14 @@
 package dev.hadron.internal.symbol.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serial;
@@ -12,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,24 +34,23 @@ record Json(Object value, String place) {
   static final JsonFactory FACTORY =
       JsonFactory.builder()
           .streamReadConstraints(
-              com.fasterxml.jackson.core.StreamReadConstraints.builder()
+              StreamReadConstraints.builder()
                   .maxDocumentLength(MAX_BYTES)
                   .maxStringLength((int) MAX_BYTES)
                   .maxNestingDepth(200)
                   .build())
-          .disable(com.fasterxml.jackson.core.StreamReadFeature.AUTO_CLOSE_SOURCE)
-          .enable(com.fasterxml.jackson.core.StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .build();
 
   /** Reads one document, which may be compressed with gzip. */
   static Json parse(InputStream stream) throws IOException {
-    var buffered = new java.io.BufferedInputStream(stream);
+    var buffered = new BufferedInputStream(stream);
     buffered.mark(2);
     boolean isCompressed = (buffered.read() << 8 | buffered.read()) == GZIP_MAGIC;
     buffered.reset();
     try (JsonParser parser =
-        FACTORY.createParser(
-            isCompressed ? new java.util.zip.GZIPInputStream(buffered) : buffered)) {
+        FACTORY.createParser(isCompressed ? new GZIPInputStream(buffered) : buffered)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new IOException("it does not start with {, as a symbol file does");
       }
@@ -53,9 +59,9 @@ record Json(Object value, String place) {
         throw new IOException(at(parser.currentTokenLocation()) + "there is more after the graph");
       }
       return document;
-    } catch (com.fasterxml.jackson.core.io.JsonEOFException e) {
+    } catch (JsonEOFException e) {
       throw new IOException(at(e.getLocation()) + "the file is truncated", e);
-    } catch (com.fasterxml.jackson.core.JsonProcessingException e) {
+    } catch (JsonProcessingException e) {
       throw new IOException(
           at(e.getLocation())
               + "it is not a symbol file's JSON: "
@@ -65,7 +71,7 @@ record Json(Object value, String place) {
     }
   }
 
-  private static String at(com.fasterxml.jackson.core.@Nullable JsonLocation location) {
+  private static String at(@Nullable JsonLocation location) {
     return location == null
         ? ""
         : "at line " + location.getLineNr() + ", column " + location.getColumnNr() + ": ";

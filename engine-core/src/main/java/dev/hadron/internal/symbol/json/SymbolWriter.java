@@ -3,6 +3,7 @@ package dev.hadron.internal.symbol.json;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import dev.hadron.internal.base.AtomicFile;
 import dev.hadron.internal.base.FileErrors;
 import dev.hadron.internal.mxnet.Registry;
@@ -163,8 +164,7 @@ public final class SymbolWriter {
     out.writeEndArray();
   }
 
-  private static final class NodeOnEachLine
-      extends com.fasterxml.jackson.core.util.MinimalPrettyPrinter {
+  private static final class NodeOnEachLine extends MinimalPrettyPrinter {
     @Serial private static final long serialVersionUID = 1;
 
     @Override

@@ -6,6 +6,8 @@ import dev.hadron.NDArray;
 import dev.hadron.internal.hybrid.Nest;
 import dev.hadron.internal.hybrid.Records;
 import dev.hadron.internal.symbol.Dag;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -84,17 +86,16 @@ public record CallShape(String text) {
   }
 
   /** Nests arrays in lists, or in records where the type has them. */
-  public Object build(java.lang.reflect.Type type, List<NDArray> arrays) {
+  public Object build(Type type, List<NDArray> arrays) {
     return build(
         type,
         new ArrayDeque<>(text.chars().mapToObj(symbol -> (char) symbol).toList()),
         arrays.iterator());
   }
 
-  private Object build(
-      java.lang.reflect.Type type, Deque<Character> rest, Iterator<NDArray> arrays) {
+  private Object build(Type type, Deque<Character> rest, Iterator<NDArray> arrays) {
     Class<?> raw =
-        (type instanceof java.lang.reflect.ParameterizedType generic ? generic.getRawType() : type)
+        (type instanceof ParameterizedType generic ? generic.getRawType() : type)
                 instanceof Class<?> known
             ? known
             : Object.class;
@@ -108,8 +109,8 @@ public record CallShape(String text) {
             + " which does not fit %s",
         text,
         type.getTypeName());
-    java.lang.reflect.Type item =
-        type instanceof java.lang.reflect.ParameterizedType generic
+    Type item =
+        type instanceof ParameterizedType generic
             ? generic.getActualTypeArguments()[0]
             : Object.class;
     var parts = new ArrayList<Object>();

@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,10 +84,10 @@ class ControlFlowTest {
     return List.of(all.outputs().getFirst(), all.states().getFirst().mul(in.get(2)));
   }
 
-  static Stream<org.junit.jupiter.api.Named<UnaryOperator<List<NDArray>>>> programs() {
+  static Stream<Named<UnaryOperator<List<NDArray>>>> programs() {
     return Stream.of(
-        org.junit.jupiter.api.Named.of("foreach", ControlFlowTest::recurrence),
-        org.junit.jupiter.api.Named.of("cond in whileLoop in foreach", ControlFlowTest::nested));
+        Named.of("foreach", ControlFlowTest::recurrence),
+        Named.of("cond in whileLoop in foreach", ControlFlowTest::nested));
   }
 
   private static List<NDArray> arguments(long rows) {

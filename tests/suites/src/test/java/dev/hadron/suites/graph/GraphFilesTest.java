@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Shape;
@@ -70,9 +72,7 @@ class GraphFilesTest {
   @Test
   void marksLineEndsKeyOrderAndSpacingChangeNothing() throws IOException {
     Path model = Models.FOLDER.resolve("while_loop_steps");
-    var mapper =
-        new com.fasterxml.jackson.databind.ObjectMapper()
-            .enable(com.fasterxml.jackson.databind.SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
+    var mapper = new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
     Object tree = mapper.readValue(Models.symbol(model).toFile(), Object.class);
     String pretty =
         "\uFEFF"
