@@ -124,6 +124,7 @@ class PredictTest {
     assertRefused(
         "cannot find " + model + "s or " + model + "s-symbol.json",
         Run.of("predict", model + "s", green));
+    assertRefused(green + " is not a model's graph", Run.of("predict", green, green));
     ColourModel.export(folder, "red", "green");
     assertRefused(
         model + "-image.json has 2 labels, but the model has 3 classes",

@@ -56,7 +56,11 @@ public final class Inspect implements Callable<Integer> {
       console.getOut().println(Terminal.lines(symbol.toDot(shapes)));
       console.getErr().println(verdict);
     } else {
-      console.getOut().println(Terminal.lines(symbol.summary(shapes)));
+      String summary = symbol.summary(shapes);
+      if (shapes.isEmpty() && summary.contains("?")) {
+        console.getErr().println("To see shapes, give those of the inputs with --input.");
+      }
+      console.getOut().println(Terminal.lines(summary));
       console.getOut().println(Terminal.line("inputs: " + String.join(", ", symbol.inputs())));
       console.getOut().println(Terminal.line("outputs: " + String.join(", ", symbol.outputs())));
       console.getOut().println(verdict);

@@ -19,6 +19,7 @@ record ModelFiles(Path symbol) {
       "The model: PREFIX-symbol.json, the prefix alone, or a folder that holds one model.";
 
   private static final String SYMBOL_ENDING = "-symbol.json";
+  private static final String JSON_ENDING = "\\.json(\\.gz)?$";
 
   static ModelFiles find(Path model) {
     Path completed = Path.of(model + SYMBOL_ENDING);
@@ -38,6 +39,10 @@ record ModelFiles(Path symbol) {
     if (!Files.exists(model)) {
       throw new IllegalArgumentException(
           "cannot find " + model + (model.toString().endsWith(".json") ? "" : " or " + completed));
+    }
+    if (!name(model).matches(".*" + JSON_ENDING)) {
+      throw new IllegalArgumentException(
+          model + " is not a model's graph. Name the file that ends in " + SYMBOL_ENDING);
     }
     return new ModelFiles(model);
   }
@@ -65,7 +70,7 @@ record ModelFiles(Path symbol) {
   }
 
   private String prefix() {
-    return name(symbol).replaceFirst("(-symbol)?\\.json$", "");
+    return name(symbol).replaceFirst("(-symbol)?" + JSON_ENDING, "");
   }
 
   private static String name(Path file) {
