@@ -10,6 +10,7 @@ import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.RandomKeys;
+import dev.hadron.internal.ops.pointwise.Promotion;
 import dev.hadron.internal.ops.pointwise.Writes;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -42,6 +43,7 @@ public final class Parameter {
   private GradientMode gradientMode = GradientMode.WRITE;
   private @Nullable Pending pending;
   private @Nullable NDArray data;
+  private boolean keepsPrecision;
   private boolean closed;
 
   private Parameter(
@@ -84,6 +86,15 @@ public final class Parameter {
             null);
     parameter.setData(values);
     return parameter;
+  }
+
+  /**
+   * Keeps this in float32 when its block is cast to half precision, as a normalization's statistics
+   * need. Returns it.
+   */
+  public synchronized Parameter inFullPrecision() {
+    keepsPrecision = true;
+    return this;
   }
 
   /** Returns the values. They belong to this parameter: do not close them. */
@@ -178,8 +189,15 @@ public final class Parameter {
     return "parameter '" + path.get() + "' " + shape;
   }
 
-  DType dtype() {
+  synchronized DType dtype() {
     return dtype;
+  }
+
+  /** The dtype that it has in a block of this dtype. */
+  synchronized DType dtypeIn(DType block) {
+    return !dtype.isFloating()
+        ? dtype
+        : keepsPrecision ? Promotion.of(block, DType.FLOAT32) : block;
   }
 
   synchronized GradientMode gradientMode() {
