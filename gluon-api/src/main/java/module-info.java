@@ -17,6 +17,7 @@ module dev.hadron.gluon {
   exports dev.hadron.gluon.metric;
   exports dev.hadron.gluon.nn;
   exports dev.hadron.gluon.optim;
+  exports dev.hadron.gluon.train;
 
   // The trainer passes a private record to its hybridized step.
   opens dev.hadron.gluon to

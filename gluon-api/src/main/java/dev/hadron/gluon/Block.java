@@ -1,17 +1,31 @@
 package dev.hadron.gluon;
 
+import static dev.hadron.internal.ops.Refusals.require;
 import static java.util.Objects.requireNonNull;
 
+import dev.hadron.Autograd;
+import dev.hadron.Context;
+import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.internal.dispatch.Trace;
 import dev.hadron.internal.engine.Listeners;
 import dev.hadron.internal.hybrid.Hybrid;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +47,20 @@ import org.jspecify.annotations.Nullable;
  * @param <O> likewise
  */
 public abstract class Block<I, O> implements AutoCloseable {
+  /** Takes a hook off its block as it closes. */
+  public interface Hook extends AutoCloseable {
+    @Override
+    void close();
+  }
+
   private final Map<String, Block<?, ?>> children = new LinkedHashMap<>();
+  private final List<Block<?, ?>> holders = new CopyOnWriteArrayList<>();
+  private final List<BiConsumer<? super I, ? super O>> hooks = new CopyOnWriteArrayList<>();
+
+  /** While any of its descendants has a hook, it runs eagerly, so that the hook sees values. */
+  private final AtomicInteger hooksBelow = new AtomicInteger();
+
+  private volatile boolean isFixedInPredictMode;
   private final Map<String, Parameter> ownParameters = new LinkedHashMap<>();
   private @Nullable Block<?, ?> parent;
   private String name = "";
@@ -48,12 +75,15 @@ public abstract class Block<I, O> implements AutoCloseable {
   /** Runs the block. */
   public final O apply(I input) {
     requireNonNull(input, "input");
-    Hybrid<I, O> compiled = hybrid;
-    try (var _ = Listeners.apiCall("forward")) {
+    try (var _ = Listeners.apiCall("forward");
+        var _ = isFixedInPredictMode ? Autograd.predictMode() : null) {
       if (Trace.isExporting()) {
         return Trace.inLayer(pathOf(""), () -> forward(input));
       }
-      return compiled != null ? compiled.apply(input) : forward(input);
+      Hybrid<I, O> compiled = hybrid;
+      O output = compiled != null && hooksBelow.get() == 0 ? compiled.apply(input) : forward(input);
+      hooks.forEach(hook -> hook.accept(input, output));
+      return output;
     } catch (IllegalArgumentException e) {
       throw parent != null && children.isEmpty() && e.getClass() == IllegalArgumentException.class
           ? new IllegalArgumentException(
@@ -113,8 +143,100 @@ public abstract class Block<I, O> implements AutoCloseable {
   }
 
   /**
-   * Saves the parameters as MXNet's {@code save_parameters} does. If it throws, an earlier file is
-   * intact.
+   * Returns the parameters whose whole names match a regular expression, such as {@code
+   * ".*(bias|gamma|beta)"}.
+   *
+   * @throws IllegalArgumentException if none does
+   */
+  public final Map<String, Parameter> parameters(String pattern) {
+    Predicate<String> matches = Pattern.compile(pattern).asMatchPredicate();
+    var seen = new HashSet<Parameter>();
+    Map<String, Parameter> chosen = parametersByEveryName();
+    chosen.entrySet().removeIf(each -> !matches.test(each.getKey()) || !seen.add(each.getValue()));
+    require(
+        !chosen.isEmpty(),
+        "'%s' matches none of the parameters %s",
+        pattern,
+        parameters().keySet());
+    return Collections.unmodifiableMap(chosen);
+  }
+
+  /**
+   * Stops or resumes its training: freezes its parameters, and fixes it in predict mode, so its
+   * running statistics stay too.
+   */
+  public final void setFrozen(boolean frozen) {
+    parameters().values().forEach(parameter -> parameter.setFrozen(frozen));
+    setFixedInPredictMode(frozen);
+  }
+
+  /**
+   * Makes it run in predict mode even while the caller trains, so with no dropout and with its
+   * running statistics.
+   */
+  public final void setFixedInPredictMode(boolean fixed) {
+    isFixedInPredictMode = fixed;
+    ancestors().forEach(Block::retrace);
+  }
+
+  /**
+   * Converts its floating-point parameters, now or when they are made. Inputs must then have this
+   * dtype too.
+   */
+  public final void cast(DType dtype) {
+    require(dtype.isFloating(), "cast: needs a floating-point dtype, but has %s", dtype);
+    parameters().values().forEach(parameter -> parameter.cast(dtype));
+  }
+
+  /** Moves its parameters to a device, now or when they are made. */
+  public final void to(Context device) {
+    requireNonNull(device, "device");
+    parameters().values().forEach(parameter -> parameter.moveTo(device));
+  }
+
+  /**
+   * Overwrites its parameters and running statistics with those of a block of the same structure.
+   */
+  public final void copyFrom(Block<?, ?> other) {
+    blendFrom(other, 1);
+  }
+
+  /**
+   * Moves each parameter and running statistic this share of the way to another block's, as for a
+   * target network or a moving average. One that has no values yet takes the other's.
+   */
+  public final void blendFrom(Block<?, ?> other, double share) {
+    Blending.blend(parameters(), other.parameters(), share);
+  }
+
+  /**
+   * Calls back with the input and the output of each call, which belong to the caller. Until the
+   * hook is closed, hybridized blocks around this one run eagerly.
+   */
+  public final Hook onForward(BiConsumer<? super I, ? super O> hook) {
+    requireNonNull(hook, "hook");
+    BiConsumer<I, O> own = hook::accept;
+    List<Block<?, ?>> around = ancestors().toList();
+    hooks.add(own);
+    around.forEach(block -> block.hooksBelow.incrementAndGet());
+    return () -> {
+      if (hooks.remove(own)) {
+        around.forEach(block -> block.hooksBelow.decrementAndGet());
+      }
+    };
+  }
+
+  /**
+   * Calls it once in predict mode, and returns a table of each layer's output shape and number of
+   * parameters.
+   */
+  public final String summary(I example) {
+    return BlockSummary.of(this, example);
+  }
+
+  /**
+   * Saves the parameters as MXNet's {@code save_parameters} does, or as safetensors if the file's
+   * name ends so. If it throws, an earlier file is intact.
    */
   public final void saveParameters(Path file) {
     var arrays = new LinkedHashMap<String, NDArray>();
@@ -129,7 +251,19 @@ public abstract class Block<I, O> implements AutoCloseable {
    *     changed
    */
   public final void loadParameters(Path file) {
-    ParameterFiles.load(file, parametersByEveryName());
+    loadParameters(file, Matching.strict());
+  }
+
+  /**
+   * Loads a file in part, or under other names, and returns the names of the parameters that it
+   * left as they were.
+   */
+  public final List<String> loadParameters(Path file, Matching matching) {
+    Set<Parameter> loaded = ParameterFiles.load(file, parametersByEveryName(), matching);
+    return parameters().entrySet().stream()
+        .filter(each -> !loaded.contains(each.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /**
@@ -162,11 +296,12 @@ public abstract class Block<I, O> implements AutoCloseable {
   /** Declares a child, and returns it. */
   protected final <B extends Block<?, ?>> B child(String name, B child) {
     Block<?, ?> block = requireNonNull(child, "child");
-    if (block.contains(this)) {
+    if (block.descendants().anyMatch(this::equals)) {
       throw new IllegalArgumentException(
           "the block '" + name + "' cannot be a child of itself or of its own descendant");
     }
     children.put(unused(name), block);
+    block.holders.add(this);
     if (block.parent == null) {
       block.parent = this;
       block.name = name;
@@ -189,6 +324,7 @@ public abstract class Block<I, O> implements AutoCloseable {
   /** Makes this another face of a block, whose parameters keep their names. */
   final void wrap(Block<?, ?> inner) {
     children.put("", inner);
+    inner.holders.add(this);
     if (inner.parent == null) {
       inner.parent = this;
     }
@@ -216,8 +352,28 @@ public abstract class Block<I, O> implements AutoCloseable {
     return all;
   }
 
-  private boolean contains(Block<?, ?> other) {
-    return equals(other) || children.values().stream().anyMatch(child -> child.contains(other));
+  /** Itself, and all blocks inside it. */
+  final Stream<Block<?, ?>> descendants() {
+    return Stream.concat(Stream.of(this), children.values().stream().flatMap(Block::descendants))
+        .distinct();
+  }
+
+  private Stream<Block<?, ?>> ancestors() {
+    return holders.stream()
+        .flatMap(holder -> Stream.concat(Stream.of(holder), holder.ancestors()))
+        .distinct();
+  }
+
+  final boolean hasChildren() {
+    return !children.isEmpty();
+  }
+
+  final Collection<Parameter> ownParameters() {
+    return ownParameters.values();
+  }
+
+  private void retrace() {
+    Optional.ofNullable(hybrid).ifPresent(Hybrid::close);
   }
 
   private String unused(String member) {
@@ -235,13 +391,13 @@ public abstract class Block<I, O> implements AutoCloseable {
     return member;
   }
 
-  private String pathOf(String member) {
+  final String pathOf(String member) {
     return parent == null
         ? member
         : parent.pathOf(member.isEmpty() || name.isEmpty() ? name + member : name + "." + member);
   }
 
-  private String kind() {
+  final String kind() {
     return getClass().isAnonymousClass() ? "Block" : getClass().getSimpleName();
   }
 }

@@ -68,8 +68,7 @@ final class Exports {
                           parameters.put(each.getKey(), stored);
                           return Vertex.variable(
                               each.getKey(),
-                              Declared.parameter(
-                                  Handles.type(stored), each.getValue().isTrainable()));
+                              Declared.parameter(Handles.type(stored), !each.getValue().isState()));
                         }));
     var dag = new Dag(heads, CallShape.notes(input, results.getFirst()));
     parameters.keySet().retainAll(dag.variables().keySet());

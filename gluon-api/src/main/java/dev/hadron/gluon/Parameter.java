@@ -3,13 +3,16 @@ package dev.hadron.gluon;
 import static java.util.Objects.requireNonNull;
 
 import dev.hadron.Autograd;
+import dev.hadron.Context;
 import dev.hadron.DType;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.Shape;
+import dev.hadron.gluon.internal.Require;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.dispatch.RandomKeys;
+import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.pointwise.Promotion;
 import dev.hadron.internal.ops.pointwise.Writes;
 import java.util.Arrays;
@@ -19,9 +22,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An array that a block owns, which is float32 unless it came with a graph. Sizes that depend on
- * the input can be left {@link #DEFERRED}; the values are then made at the first call. They are in
- * no scope, and close with the block.
+ * An array that a block owns, which is float32 unless it came with a graph or has been cast. Sizes
+ * that depend on the input can be left {@link #DEFERRED}; the values are then made at the first
+ * call. They are in no scope, and close with the block.
  *
  * <p>A write from a failed computation is skipped, so a bad batch never spoils a parameter.
  */
@@ -36,13 +39,17 @@ public final class Parameter {
   private record Pending(Initializer initializer, long seed) {}
 
   private final long[] sizes;
-  private final DType dtype;
-  private final boolean trainable;
+  private final boolean isState;
   private final @Nullable Initializer ownInitializer;
   private Supplier<String> path = () -> "";
   private GradientMode gradientMode = GradientMode.WRITE;
   private @Nullable Pending pending;
   private @Nullable NDArray data;
+  private DType dtype;
+  private Context device = Context.cpu();
+  private double rateScale = 1;
+  private double decayScale = 1;
+  private boolean isFrozen;
   private boolean keepsPrecision;
   private boolean closed;
 
@@ -50,7 +57,7 @@ public final class Parameter {
       long[] sizes, DType dtype, boolean trainable, @Nullable Initializer ownInitializer) {
     this.dtype = dtype;
     this.sizes = sizes.clone();
-    this.trainable = trainable;
+    this.isState = !trainable;
     this.ownInitializer = ownInitializer;
     Shape.of(
         Arrays.stream(sizes)
@@ -147,15 +154,17 @@ public final class Parameter {
     if (Modes.current().trace() == null) {
       values.waitToRead(); // otherwise failed values would be skipped in silence
     }
-    try (var _ = Autograd.pause()) {
-      data.assign(values);
+    try (var _ = Autograd.pause();
+        var _ = Scope.open()) {
+      data.assign(near(values));
     }
   }
 
   /** Returns the gradient that the last backward pass stored. */
   public NDArray grad() {
-    if (!trainable) {
-      throw new IllegalStateException(this + " is state, and has no gradient");
+    if (!isTrainable()) {
+      throw new IllegalStateException(
+          this + (isState ? " is state" : " is frozen") + ", and has no gradient");
     }
     return data().grad();
   }
@@ -163,14 +172,36 @@ public final class Parameter {
   /** Chooses whether backward passes replace the gradient or add to it, and sets it to zero. */
   public synchronized void setGradientMode(GradientMode mode) {
     gradientMode = requireNonNull(mode, "mode");
-    if (data != null && trainable) {
+    if (data != null && isTrainable()) {
       data.attachGrad(mode);
     }
   }
 
   /** Returns whether it has a gradient, and so is updated by a trainer. */
-  public boolean isTrainable() {
-    return trainable;
+  public synchronized boolean isTrainable() {
+    return !isState && !isFrozen;
+  }
+
+  /**
+   * Stops or resumes its training. A frozen parameter has no gradient, so none is computed for it.
+   * This, like a cast or a move, closes the array that {@link #data()} gave before.
+   */
+  public synchronized void setFrozen(boolean frozen) {
+    boolean changes = !isState && frozen != isFrozen;
+    isFrozen = frozen;
+    if (changes) {
+      rebuild();
+    }
+  }
+
+  /** Multiplies its learning rate in any trainer, as Gluon's {@code lr_mult} does. */
+  public synchronized void setRateScale(double scale) {
+    rateScale = Require.atLeast("Parameter", "rate's scale", scale, 0);
+  }
+
+  /** Multiplies its weight decay in any trainer, as Gluon's {@code wd_mult} does. */
+  public synchronized void setDecayScale(double scale) {
+    decayScale = Require.atLeast("Parameter", "decay's scale", scale, 0);
   }
 
   /** Returns whether it has values yet. */
@@ -193,11 +224,61 @@ public final class Parameter {
     return dtype;
   }
 
-  /** The dtype that it has in a block of this dtype. */
-  synchronized DType dtypeIn(DType block) {
-    return !dtype.isFloating()
-        ? dtype
-        : keepsPrecision ? Promotion.of(block, DType.FLOAT32) : block;
+  boolean isState() {
+    return isState;
+  }
+
+  synchronized double rateScale() {
+    return rateScale;
+  }
+
+  synchronized double decayScale() {
+    return decayScale;
+  }
+
+  /**
+   * Whether it can hold these values without losing precision. Half precision takes what it is
+   * given.
+   */
+  synchronized boolean canTake(NDArray values) {
+    return fits(values.shape())
+        && (values.dtype() == dtype
+            || (values.dtype().isFloating()
+                && dtype.isFloating()
+                && values.dtype() != DType.FLOAT64));
+  }
+
+  synchronized void cast(DType ofBlock) {
+    DType target =
+        !dtype.isFloating()
+            ? dtype
+            : keepsPrecision ? Promotion.of(ofBlock, DType.FLOAT32) : ofBlock;
+    if (target != dtype) {
+      dtype = target;
+      rebuild();
+    }
+  }
+
+  synchronized void moveTo(Context target) {
+    Context earlier = device;
+    if (!target.equals(earlier)) {
+      device = target;
+      try {
+        rebuild();
+      } catch (RuntimeException e) {
+        device = earlier;
+        throw e;
+      }
+    }
+  }
+
+  /** Closing the old array tells each trace that captured it to trace again. */
+  private void rebuild() {
+    NDArray old = data;
+    if (old != null) {
+      aside(() -> adopt(old));
+      old.close();
+    }
   }
 
   synchronized GradientMode gradientMode() {
@@ -238,14 +319,18 @@ public final class Parameter {
     }
   }
 
+  private NDArray near(NDArray values) {
+    return values.context().equals(device) ? values : values.to(device);
+  }
+
   private NDArray adopt(NDArray values) {
     values.waitToRead(); // state that began as a failure could never be read
     NDArray own;
-    try (NDArray converted = values.asType(dtype)) {
-      own = converted.snapshot();
+    try (var _ = Scope.open()) {
+      own = Casts.ifNeeded(near(values), dtype).snapshot();
     }
     try {
-      if (trainable) {
+      if (isTrainable()) {
         own.attachGrad(gradientMode);
       }
     } catch (RuntimeException e) {

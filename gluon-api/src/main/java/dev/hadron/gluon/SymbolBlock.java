@@ -10,6 +10,7 @@ import dev.hadron.internal.graph.Symbols;
 import dev.hadron.internal.hybrid.Hybrid;
 import dev.hadron.internal.hybrid.Nest;
 import dev.hadron.internal.ops.symbolic.Role;
+import dev.hadron.internal.ops.symbolic.Vertex;
 import dev.hadron.internal.symbol.Dag;
 import dev.hadron.internal.symbol.Declared;
 import dev.hadron.internal.symbol.Evaluation;
@@ -48,20 +49,21 @@ public final class SymbolBlock extends Block<List<NDArray>, List<NDArray>> {
     dag = model.dag();
     inputs = model.inputs();
     try {
-      model
-          .parameters()
-          .forEach(
-              (name, values) ->
-                  declare(
-                      name,
-                      Parameter.holding(
-                          values,
-                          dag.role(name) != Role.AUXILIARY
-                              && !Declared.isFrozen(requireNonNull(dag.variables().get(name))))));
+      model.parameters().forEach((name, values) -> declare(name, parameterFor(name, values)));
     } catch (RuntimeException e) {
       close();
       throw e;
     }
+  }
+
+  private Parameter parameterFor(String name, NDArray values) {
+    Vertex variable = requireNonNull(dag.variables().get(name));
+    var parameter =
+        Parameter.holding(
+            values, dag.role(name) != Role.AUXILIARY && Declared.rateScale(variable) > 0);
+    parameter.setRateScale(Declared.rateScale(variable));
+    parameter.setDecayScale(Declared.decayScale(variable));
+    return dag.role(name) == Role.AUXILIARY ? parameter.inFullPrecision() : parameter;
   }
 
   /**

@@ -1,16 +1,24 @@
 package dev.hadron.gluon;
 
+import dev.hadron.DType;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
+import dev.hadron.Shape;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.Variable;
 import dev.hadron.gluon.optim.Optimizer;
 import dev.hadron.internal.engine.Variables;
-import dev.hadron.internal.memory.Owner;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.expr.Expr;
+import dev.hadron.internal.ops.DryRun;
+import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.pointwise.Formula;
 import dev.hadron.internal.ops.pointwise.Writes;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What one trainer keeps for one parameter. */
@@ -18,34 +26,53 @@ final class TrainedParameter {
   /** A gradient's storage starts at this version, having been filled with zeros once. */
   private static final long NEVER_STORED = 1;
 
-  private final Parameter parameter;
-  private final List<NDArray> state = new ArrayList<>();
-  private long updates;
-
-  // The gradient as it was when last used. Any write to it advances its version.
-  private @Nullable Variable usedGradient;
-  private long usedVersion;
-
-  TrainedParameter(Parameter parameter) {
-    this.parameter = parameter;
+  /** An array's storage, and how many writes it had had. */
+  private record Seen(Variable variable, long version) {
+    static Seen now(NDArray array) {
+      Variable variable = array.variable();
+      return new Seen(variable, Variables.version(variable));
+    }
   }
 
-  boolean hasData() {
-    return parameter.hasData();
+  final String name;
+  final Parameter parameter;
+  Optimizer optimizer;
+  long updates;
+
+  /** Empty until the first update. These three are in float32 or float64. */
+  private List<NDArray> state = List.of();
+
+  private boolean hasState;
+
+  /** The weight in float32, if it is in half precision. */
+  private @Nullable NDArray master;
+
+  /** The sum of the gradients that wait for an update. */
+  private @Nullable NDArray accumulated;
+
+  private @Nullable Seen usedGradient;
+  private @Nullable Seen writtenWeight;
+
+  TrainedParameter(String name, Parameter parameter, Optimizer optimizer) {
+    this.name = name;
+    this.parameter = parameter;
+    this.optimizer = optimizer;
+  }
+
+  boolean isActive() {
+    return parameter.hasData() && parameter.isTrainable();
   }
 
   NDArray weight() {
     return parameter.data();
   }
 
-  long updates() {
-    return updates;
-  }
-
   boolean hasFreshGradient() {
-    Variable gradient = parameter.grad().variable();
-    return Variables.version(gradient)
-        > (gradient.equals(usedGradient) ? usedVersion : NEVER_STORED);
+    Seen gradient = Seen.now(parameter.grad());
+    return gradient.version
+        > (usedGradient != null && gradient.variable.equals(usedGradient.variable)
+            ? usedGradient.version
+            : NEVER_STORED);
   }
 
   /** A gradient left by an earlier pass must not be taken for one of the pass to come. */
@@ -55,17 +82,16 @@ final class TrainedParameter {
     }
   }
 
+  void markGradientUsed() {
+    usedGradient = Seen.now(parameter.grad());
+  }
+
+  void markWeightWritten() {
+    writtenWeight = master == null ? null : Seen.now(weight());
+  }
+
   void awaitGradient() {
     Engine.get().waitToRead(parameter.grad().variable());
-  }
-
-  void countUpdate() {
-    updates++;
-    markGradientUsed();
-  }
-
-  void countSkippedUpdate() {
-    updates--;
   }
 
   void zeroGradient() {
@@ -73,21 +99,74 @@ final class TrainedParameter {
     markGradientUsed();
   }
 
-  void prepareState(int count) {
+  /** Makes the state, and follows the parameter if that has been cast, moved or overwritten. */
+  void prepare() {
     NDArray weight = weight();
-    while (state.size() < count) {
-      state.add(
-          Writes.markAsState(
-              Owner.outsideScopes(
-                  () -> NDArray.full(weight.shape(), 0, weight.dtype(), weight.context()))));
+    boolean isHalf = Casts.isHalf(weight);
+    if (master != null && (!isHalf || !Seen.now(weight).equals(writtenWeight))) {
+      master.close();
+      master = null;
+    }
+    if (isHalf && master == null) {
+      master = own(weight);
+    }
+    if (!hasState) {
+      state = optimizer.initialState(Casts.widen(weight.detach())).stream().map(this::own).toList();
+      hasState = true;
+    } else if (!state.isEmpty() && !suits(state.getFirst())) {
+      replaceState(state);
     }
   }
 
+  private boolean suits(NDArray array) {
+    return array.dtype() == Expr.arithmeticType(weight().dtype())
+        && array.context().equals(weight().context());
+  }
+
+  private NDArray own(NDArray values) {
+    NDArray near =
+        values.context().equals(weight().context()) ? values : values.to(weight().context());
+    return Writes.markAsState(
+        Casts.ifNeeded(near, Expr.arithmeticType(weight().dtype())).snapshot());
+  }
+
+  private void replaceState(List<NDArray> values) {
+    List<NDArray> earlier = state;
+    state = values.stream().map(this::own).toList();
+    earlier.forEach(NDArray::close);
+  }
+
+  boolean hasAccumulated() {
+    return accumulated != null;
+  }
+
+  NDArray accumulated() {
+    if (accumulated == null || !suits(accumulated)) {
+      NDArray earlier = accumulated;
+      accumulated = own(earlier != null ? earlier : weight().zerosLike());
+      Optional.ofNullable(earlier).ifPresent(NDArray::close);
+    }
+    return accumulated;
+  }
+
+  void dropAccumulated() {
+    Optional.ofNullable(accumulated).ifPresent(NDArray::close);
+    accumulated = null;
+  }
+
   /** Traces one update. Its arithmetic and its writes fuse into one pass over memory. */
-  void update(Optimizer optimizer, NDArray stepSize, NDArray gradientScale) {
+  void update(
+      NDArray gradient, NDArray gradientScale, List<NDArray> coefficients, double decayScale) {
+    // Copies, which cost nothing in a plan, so that a rule may return an old value as it is.
     Optimizer.Result next =
         optimizer.update(
-            weight(), parameter.grad().mul(gradientScale), List.copyOf(state), stepSize);
+            new Optimizer.Step(
+                (master != null ? master : weight()).copy(),
+                gradient,
+                gradientScale,
+                state.stream().map(NDArray::copy).toList(),
+                coefficients,
+                decayScale));
     if (next.state().size() != state.size()) {
       throw new IllegalStateException(
           optimizer.getClass().getName()
@@ -97,18 +176,80 @@ final class TrainedParameter {
               + next.state().size());
     }
     weight().assign(next.weight());
+    if (master != null) {
+      master.assign(next.weight());
+    }
     for (int i = 0; i < state.size(); i++) {
       state.get(i).assign(Formula.FLUSH_SUBNORMAL.of(next.state().get(i)));
     }
   }
 
-  void close() {
-    state.forEach(NDArray::close);
+  /** Returns its arrays for a checkpoint. The state's names say whose it is. */
+  Map<String, NDArray> save() {
+    var arrays = new LinkedHashMap<String, NDArray>();
+    if (parameter.hasData() && (hasState || accumulated != null)) {
+      prepare();
+      markWeightWritten();
+      arrays.put("shape", NDArray.of(weight().shape().toArray()));
+      arrays.put("updates", NDArray.of(new long[] {updates}));
+      IntStream.range(0, state.size()).forEach(i -> arrays.put(stateName(i), state.get(i)));
+      Optional.ofNullable(master).ifPresent(array -> arrays.put("master", array));
+      Optional.ofNullable(accumulated).ifPresent(array -> arrays.put("accumulated", array));
+    }
+    return arrays;
   }
 
-  private void markGradientUsed() {
-    Variable gradient = parameter.grad().variable();
-    usedGradient = gradient;
-    usedVersion = Variables.version(gradient);
+  private String stateName(int position) {
+    return optimizer.getClass().getSimpleName() + "." + position;
+  }
+
+  /**
+   * Checks what {@link #save} gave, and returns what takes it over once the parameter has its
+   * values.
+   */
+  Runnable prepareToRestore(SavedArrays saved) {
+    if (saved.isEmpty()) {
+      return () -> {
+        close();
+        updates = 0;
+      };
+    }
+    long[] sizes = saved.take("shape").map(NDArray::toLongArray).orElse(new long[0]);
+    Shape shape = Shape.of(sizes);
+    saved.check(parameter.fits(shape), "is for shape " + shape + ", not for " + parameter);
+    List<TensorType> expected =
+        DryRun.types(
+            List.of(new TensorType(DType.FLOAT32, shape)),
+            weight -> optimizer.initialState(weight.getFirst()));
+    List<NDArray> savedState =
+        IntStream.range(0, expected.size())
+            .boxed()
+            .flatMap(i -> saved.take(stateName(i), expected.get(i).shape()).stream())
+            .toList();
+    Optional<NDArray> count = saved.take("updates", Shape.of(1));
+    Optional<NDArray> savedMaster = saved.takeIfThere("master", shape);
+    Optional<NDArray> savedSum = saved.takeIfThere("accumulated", shape);
+    return () -> {
+      close();
+      if (!parameter.hasData()) {
+        throw new IllegalStateException(
+            parameter + " has no values. Add its block to the checkpoint too.");
+      }
+      updates = count.orElseThrow().toLongArray()[0];
+      replaceState(savedState);
+      hasState = true;
+      master = savedMaster.map(this::own).orElse(null);
+      accumulated = savedSum.map(this::own).orElse(null);
+      markWeightWritten();
+    };
+  }
+
+  void close() {
+    state.forEach(NDArray::close);
+    state = List.of();
+    hasState = false;
+    Optional.ofNullable(master).ifPresent(NDArray::close);
+    master = null;
+    dropAccumulated();
   }
 }

@@ -1,16 +1,27 @@
 package dev.hadron.gluon;
 
-import dev.hadron.Context;
+import static dev.hadron.internal.ops.Refusals.require;
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.DType;
+import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
+import dev.hadron.Shape;
 import dev.hadron.TaskFailedException;
 import dev.hadron.gluon.internal.Require;
+import dev.hadron.gluon.optim.Decay;
 import dev.hadron.gluon.optim.Optimizer;
+import dev.hadron.gluon.optim.Schedule;
 import dev.hadron.internal.dispatch.Modes;
-import dev.hadron.internal.hybrid.Hybrid;
 import dev.hadron.internal.ops.Backward;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
 
 /**
  * Updates parameters from their gradients. A step is one task: if any gradient has failed, it
@@ -21,37 +32,91 @@ import java.util.Map;
  *   trainer.minimize(loss.apply(net.apply(x), labels).mean());
  * }
  * }
+ *
+ * <p>A parameter in half precision is updated through a float32 copy, and the optimizer's state is
+ * float32 too.
  */
 public final class Trainer implements AutoCloseable {
-  private final List<TrainedParameter> parameters;
+  private static final String NAME = "Trainer";
+
+  private final List<TrainedParameter> parameters = new ArrayList<>();
   private final Optimizer optimizer;
-  private final Hybrid<Update, List<NDArray>> update = new Hybrid<>("Trainer.step", this::trace);
-  private double learningRate;
+  private final FusedUpdates work = new FusedUpdates();
+  private final LossScale lossScale = new LossScale();
+  private Schedule schedule = Decay.none();
+  private double maxNorm = Double.POSITIVE_INFINITY;
+  private int accumulation = 1;
   private boolean closed;
 
-  /**
-   * One step's arguments. The numbers that change from step to step are arrays, so one plan serves
-   * all.
-   *
-   * @param stepSizes one for each of the parameters
-   */
-  private record Update(
-      List<TrainedParameter> parameters, NDArray stepSizes, NDArray gradientScale) {}
+  // What a checkpoint holds beside the arrays.
+  private double baseRate;
+  private double previousRate;
+  private double carried = 1;
+  private long updates;
+  private long accumulatedLosses;
 
-  /** Trains those of the parameters that are trainable. Their shapes may still be deferred. */
+  /**
+   * Trains those of the parameters that have gradients, whenever they are not frozen. Shapes may
+   * still be deferred.
+   */
   public Trainer(Map<String, Parameter> parameters, Optimizer optimizer) {
-    this.parameters =
-        parameters.values().stream()
-            .distinct()
-            .filter(Parameter::isTrainable)
-            .map(TrainedParameter::new)
-            .toList();
+    var seen = new HashSet<Parameter>();
+    parameters.forEach(
+        (name, parameter) -> {
+          if (!parameter.isState() && seen.add(parameter)) {
+            this.parameters.add(new TrainedParameter(name, parameter, optimizer));
+          }
+        });
     this.optimizer = optimizer;
     setLearningRate(optimizer.learningRate());
-    if (this.parameters.isEmpty()) {
-      throw new IllegalArgumentException(
-          "Trainer: needs a trainable parameter, but there is none among " + parameters.keySet());
+    require(
+        !seen.isEmpty(),
+        "Trainer: needs a trainable parameter, but there is none among %s",
+        parameters.keySet());
+  }
+
+  /**
+   * Gives some of its parameters an optimizer of their own, such as one with another rate or no
+   * decay. Their rate keeps its ratio to the trainer's, so it follows the schedule too. Call it
+   * before the first update.
+   */
+  public void setGroup(Map<String, Parameter> group, Optimizer own) {
+    List<TrainedParameter> members =
+        parameters.stream().filter(trained -> group.containsValue(trained.parameter)).toList();
+    require(
+        !members.isEmpty()
+            && members.size()
+                == group.values().stream()
+                    .filter(parameter -> !parameter.isState())
+                    .distinct()
+                    .count(),
+        "setGroup: needs some of this trainer's parameters and no others, but has %s",
+        group.keySet());
+    require(
+        optimizer.learningRate() > 0,
+        "setGroup: the trainer's own optimizer must have a learning rate above 0");
+    if (updates > 0) {
+      throw new IllegalStateException("setGroup: the trainer has already made an update");
     }
+    members.forEach(member -> member.optimizer = requireNonNull(own, "optimizer"));
+  }
+
+  /** Makes the learning rate a function of the number of the update. */
+  public void setSchedule(Schedule schedule) {
+    this.schedule = requireNonNull(schedule, "schedule");
+  }
+
+  /**
+   * Scales all gradients down together, where their joint norm is above this. That comes after
+   * dividing by the batch size.
+   */
+  public void setMaxGradientNorm(double norm) {
+    maxNorm = Require.positive(NAME, "largest gradient norm", norm);
+  }
+
+  /** Makes {@link #minimize} update once for so many losses, with the mean of their gradients. */
+  public void setAccumulation(int losses) {
+    accumulation = Require.atLeast(NAME, "number of losses", losses, 1);
   }
 
   /**
@@ -59,20 +124,32 @@ public final class Trainer implements AutoCloseable {
    * Other gradients are left alone. It returns once the gradients are known; the update may still
    * be running.
    *
+   * <p>With float16 parameters, the gradients are computed at {@link #lossScale} times their size.
+   * A loss whose gradients overflow is passed over, and halves that scale.
+   *
    * @param loss a recorded array of rank 0
    * @throws TaskFailedException if the loss or a gradient failed; training can go on
    */
   public void minimize(NDArray loss) {
-    if (loss.shape().rank() != 0) {
-      throw new IllegalArgumentException(
-          "minimize: the loss must have rank 0, but its shape is "
-              + loss.shape()
-              + ". Reduce it with mean() or sum().");
-    }
-    List<TrainedParameter> present = present();
-    present.forEach(TrainedParameter::forgetGradientUnlessAccumulated);
-    Backward.toOnly(loss, present.stream().map(TrainedParameter::weight).toList());
-    update(1);
+    require(
+        loss.shape().rank() == 0,
+        "minimize: the loss must have rank 0, but its shape is %s. Reduce it with mean() or sum().",
+        loss.shape());
+    List<TrainedParameter> active = active();
+    active.forEach(TrainedParameter::forgetGradientUnlessAccumulated);
+    double scale = lossScale();
+    Backward.toOnly(loss, scale, active.stream().map(TrainedParameter::weight).toList());
+    List<TrainedParameter> fresh = fresh();
+    zeroingOnFailure(
+        () -> {
+          if (hasFloat16() && !lossScale.accept(work.areFinite(fresh))) {
+            fresh.forEach(TrainedParameter::zeroGradient);
+          } else if (accumulation == 1 && accumulatedLosses == 0) {
+            update(fresh, 1, 1 / scale, false);
+          } else {
+            accumulate(fresh, 1 / scale);
+          }
+        });
   }
 
   /**
@@ -83,83 +160,188 @@ public final class Trainer implements AutoCloseable {
    * @throws TaskFailedException if a gradient failed; training can go on
    */
   public void step(long batchSize) {
-    update(1 / Require.positive("step", "batch size", (double) batchSize));
+    double scale = 1 / Require.positive("step", "batch size", (double) batchSize);
+    List<TrainedParameter> fresh = fresh();
+    zeroingOnFailure(() -> update(fresh, scale, 1, false));
   }
 
   /** Sets the gradients to zero, as {@link GradientMode#ADD} needs after each update. */
   public void zeroGradients() {
-    Modes.current()
-        .aside(
-            () -> {
-              present().forEach(TrainedParameter::zeroGradient);
-              return this;
-            });
+    aside(() -> active().forEach(TrainedParameter::zeroGradient));
   }
 
-  /** Returns the learning rate, which starts as the optimizer's. */
+  /** Returns the learning rate of the next update. */
   public double learningRate() {
-    return learningRate;
+    return rateAt(updates + 1);
   }
 
-  /** Sets the learning rate of the steps to come. */
+  /**
+   * Sets the learning rate of the steps to come, or with a schedule the rate that it starts from.
+   */
   public void setLearningRate(double rate) {
-    learningRate = Require.atLeast("Trainer", "learning rate", rate, 0);
+    baseRate = Require.atLeast(NAME, "learning rate", rate, 0);
+  }
+
+  /** Returns how many updates it has made. */
+  public long updates() {
+    return updates;
+  }
+
+  /**
+   * Returns what {@link #minimize} multiplies the next loss by: a power of two with float16
+   * parameters, and otherwise 1.
+   */
+  public double lossScale() {
+    return hasFloat16() ? lossScale.value : 1;
   }
 
   /** Releases the optimizer's state. The parameters stay. */
   @Override
   public void close() {
     closed = true;
-    update.close();
+    work.close();
     parameters.forEach(TrainedParameter::close);
   }
 
-  private List<TrainedParameter> present() {
+  private double rateAt(long update) {
+    return Require.atLeast(NAME, "schedule's rate", schedule.rate(baseRate, update), 0);
+  }
+
+  private boolean hasFloat16() {
+    return parameters.stream()
+        .anyMatch(
+            trained ->
+                trained.parameter.dtype() == DType.FLOAT16 && trained.parameter.isTrainable());
+  }
+
+  private List<TrainedParameter> active() {
     if (closed) {
       throw new IllegalStateException("the trainer has been closed");
     }
-    return parameters.stream().filter(TrainedParameter::hasData).toList();
+    return parameters.stream().filter(TrainedParameter::isActive).toList();
   }
 
-  private void update(double gradientScale) {
+  private List<TrainedParameter> fresh() {
     List<TrainedParameter> fresh =
-        present().stream().filter(TrainedParameter::hasFreshGradient).toList();
+        active().stream().filter(TrainedParameter::hasFreshGradient).toList();
     if (fresh.isEmpty()) {
       throw new IllegalStateException(
           "Trainer: none of its parameters has a new gradient. Compute the loss from them inside"
               + " Autograd.record(), and before step, call backward().");
     }
-    Modes.current().aside(() -> Scope.call(() -> push(fresh, gradientScale)));
-    // Counted now, since the update stays queued even if the wait below is interrupted.
-    fresh.forEach(TrainedParameter::countUpdate);
+    return fresh;
+  }
+
+  private void zeroingOnFailure(Runnable step) {
     try {
-      fresh.forEach(TrainedParameter::awaitGradient);
+      aside(step);
     } catch (TaskFailedException e) {
-      fresh.forEach(TrainedParameter::countSkippedUpdate);
       zeroGradients();
       throw e;
     }
   }
 
-  private List<NDArray> push(List<TrainedParameter> fresh, double gradientScale) {
-    float[] stepSizes = new float[fresh.size()];
-    for (int i = 0; i < stepSizes.length; i++) {
-      fresh.get(i).prepareState(optimizer.stateCount());
-      stepSizes[i] = (float) optimizer.stepSize(learningRate, fresh.get(i).updates() + 1);
+  private static void aside(Runnable work) {
+    try (var _ = Scope.open()) {
+      Modes.current()
+          .aside(
+              () -> {
+                work.run();
+                return work;
+              });
     }
-    Context device = fresh.getFirst().weight().context();
-    NDArray sizes = NDArray.of(stepSizes);
-    return update.apply(
-        new Update(
-            fresh,
-            device.equals(sizes.context()) ? sizes : sizes.to(device),
-            NDArray.of(new float[] {(float) gradientScale}).reshape()));
   }
 
-  private List<NDArray> trace(Update step) {
-    for (int i = 0; i < step.parameters.size(); i++) {
-      step.parameters.get(i).update(optimizer, step.stepSizes.get(i), step.gradientScale);
+  private void accumulate(List<TrainedParameter> fresh, double unscale) {
+    work.accumulate(fresh, unscale);
+    fresh.forEach(TrainedParameter::markGradientUsed);
+    fresh.forEach(TrainedParameter::awaitGradient);
+    if (++accumulatedLosses >= accumulation) {
+      List<TrainedParameter> due =
+          active().stream().filter(TrainedParameter::hasAccumulated).toList();
+      update(due, 1.0 / (double) accumulatedLosses, 1, true);
+      due.forEach(trained -> trained.accumulated().fill(0));
+      accumulatedLosses = 0;
     }
-    return List.of();
+  }
+
+  private void update(
+      List<TrainedParameter> due, double gradientScale, double unscale, boolean takesAccumulated) {
+    double rate = rateAt(updates + 1);
+    double before = updates == 0 ? rateAt(0) : previousRate;
+    double carriedBefore = carried;
+    var targets = new ArrayList<FusedUpdates.Target>();
+    DoubleStream.Builder numbers = DoubleStream.builder();
+    for (TrainedParameter trained : due) {
+      trained.prepare();
+      double ratio =
+          trained.parameter.rateScale()
+              * (trained.optimizer.equals(optimizer)
+                  ? 1
+                  : trained.optimizer.learningRate() / optimizer.learningRate());
+      Optimizer.Coefficients coefficients =
+          trained.optimizer.coefficients(
+              new Optimizer.Clock(rate * ratio, before * ratio, trained.updates + 1, carried));
+      carried = coefficients.carried();
+      coefficients.values().forEach(numbers::add);
+      targets.add(
+          new FusedUpdates.Target(
+              trained,
+              trained.optimizer,
+              coefficients.values().size(),
+              trained.parameter.decayScale()));
+    }
+    work.update(
+        targets, numbers.build().toArray(), gradientScale, unscale, takesAccumulated, maxNorm);
+    // Counted now, since the update stays queued even if the wait below is interrupted.
+    count(due, 1);
+    previousRate = rate;
+    due.forEach(TrainedParameter::markGradientUsed);
+    due.forEach(TrainedParameter::markWeightWritten);
+    try {
+      due.forEach(TrainedParameter::awaitGradient);
+    } catch (TaskFailedException e) {
+      count(due, -1);
+      previousRate = before;
+      carried = carriedBefore;
+      throw e;
+    }
+  }
+
+  private void count(List<TrainedParameter> due, int change) {
+    updates += change;
+    due.forEach(trained -> trained.updates += change);
+  }
+
+  /** Returns its arrays for a checkpoint. */
+  Map<String, NDArray> save() {
+    active();
+    var arrays = new LinkedHashMap<String, NDArray>();
+    arrays.put(
+        "rates", NDArray.of(new double[] {baseRate, previousRate, carried, lossScale.value}));
+    arrays.put("counts", NDArray.of(new long[] {updates, accumulatedLosses, lossScale.goodSteps}));
+    parameters.forEach(trained -> arrays.putAll(SavedArrays.within(trained.name, trained.save())));
+    return arrays;
+  }
+
+  /** Checks what {@link #save} gave, and returns what takes it over. */
+  Runnable prepareToRestore(SavedArrays saved) {
+    active();
+    Optional<double[]> rates = saved.take("rates", Shape.of(4)).map(NDArray::toDoubleArray);
+    Optional<long[]> counts = saved.take("counts", Shape.of(3)).map(NDArray::toLongArray);
+    List<Runnable> each =
+        parameters.stream()
+            .map(trained -> trained.prepareToRestore(saved.part(trained.name)))
+            .toList();
+    return () -> {
+      each.forEach(Runnable::run);
+      baseRate = rates.orElseThrow()[0];
+      previousRate = rates.orElseThrow()[1];
+      carried = rates.orElseThrow()[2];
+      lossScale.value = rates.orElseThrow()[3];
+      updates = counts.orElseThrow()[0];
+      accumulatedLosses = counts.orElseThrow()[1];
+      lossScale.goodSteps = counts.orElseThrow()[2];
+    };
   }
 }

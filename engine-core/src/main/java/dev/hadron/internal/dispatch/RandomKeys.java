@@ -29,6 +29,16 @@ public final class RandomKeys {
     shared = new Sequence(seed);
   }
 
+  /** The shared sequence's seed and position. */
+  public static long[] state() {
+    Sequence sequence = shared;
+    return new long[] {sequence.seed, sequence.drawn.get()};
+  }
+
+  public static void restore(long[] state) {
+    shared = new Sequence(state[0], new AtomicLong(state[1]));
+  }
+
   public static long next() {
     return source().getAsLong();
   }

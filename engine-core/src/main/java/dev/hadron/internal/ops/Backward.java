@@ -52,14 +52,18 @@ public final class Backward {
     store(heads, headGradients, _ -> true, spendsTape);
   }
 
-  /** Stores only these arrays' gradients, and leaves the rest of the tape for other passes. */
-  public static void toOnly(NDArray head, List<NDArray> wanted) {
+  /**
+   * Stores only these arrays' gradients, scaled, and leaves the rest of the tape for other passes.
+   */
+  public static void toOnly(NDArray head, double scale, List<NDArray> wanted) {
     var links = new HashSet<Link>();
     for (NDArray array : wanted) {
       Optional.ofNullable(Dispatcher.stored("backward", Handles.value(array)).link())
           .ifPresent(links::add);
     }
-    store(List.of(head), List.of(), links::contains, true);
+    try (NDArray seed = scale == 1 ? null : NDArray.scalar(scale)) {
+      store(List.of(head), seed == null ? List.of() : List.of(seed), links::contains, true);
+    }
   }
 
   /** Returns the variables' gradients. */

@@ -26,6 +26,7 @@ public final class Declared {
   private static final String SHAPE = "__shape__";
   private static final String DTYPE = "__dtype__";
   private static final String LEARNING_RATE = "__lr_mult__";
+  private static final String DECAY = "__wd_mult__";
 
   /**
    * The axes that may differ from the declared shape. Where this is absent, all may, as in MXNet.
@@ -61,7 +62,7 @@ public final class Declared {
         code(type.dtype()),
         LEARNING_RATE,
         rate,
-        "__wd_mult__",
+        DECAY,
         rate);
   }
 
@@ -74,7 +75,8 @@ public final class Declared {
     shape(variable).ifPresent(shape -> shape.filledWith(1));
     required(variable);
     dtype(variable);
-    isFrozen(variable);
+    rateScale(variable);
+    decayScale(variable);
   }
 
   public static Optional<PartialShape> shape(Vertex variable) {
@@ -157,11 +159,22 @@ public final class Declared {
     return variable.annotations().keySet().containsAll(List.of(SHAPE, LEARNING_RATE));
   }
 
-  /** Whether its learning rate is scaled to zero. */
-  public static boolean isFrozen(Vertex variable) {
-    return read(variable, LEARNING_RATE, Syntax.DOUBLE)
-        .filter(rate -> (Double) rate == 0)
-        .isPresent();
+  public static double rateScale(Vertex variable) {
+    return scale(variable, LEARNING_RATE);
+  }
+
+  public static double decayScale(Vertex variable) {
+    return scale(variable, DECAY);
+  }
+
+  private static double scale(Vertex variable, String key) {
+    double scale = (Double) read(variable, key, Syntax.DOUBLE).orElse(1.0);
+    require(
+        scale >= 0 && Double.isFinite(scale),
+        "%s must be finite and at least 0, but it is %s",
+        key,
+        scale);
+    return scale;
   }
 
   private static Optional<List<Long>> sizes(Vertex variable, String key) {

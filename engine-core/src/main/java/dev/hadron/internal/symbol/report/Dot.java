@@ -1,5 +1,6 @@
 package dev.hadron.internal.symbol.report;
 
+import dev.hadron.internal.base.TextTable;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ops.symbolic.Vertex;
 import dev.hadron.internal.symbol.Dag;
@@ -67,7 +68,7 @@ public final class Dot {
     return lines
         .map(
             line ->
-                Layers.printable(line)
+                TextTable.printable(line)
                     .replace("\\", "\\\\")
                     .replace("\"", "\\\"")
                     .replace("&", "&amp;"))

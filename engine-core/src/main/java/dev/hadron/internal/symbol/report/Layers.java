@@ -140,9 +140,4 @@ final class Layers {
       case Branch _ -> each[0] + Math.max(each[1], each[2]);
     };
   }
-
-  /** Names come from files, and must not steer a terminal or break a line. */
-  static String printable(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
-  }
 }

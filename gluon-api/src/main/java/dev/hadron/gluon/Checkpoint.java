@@ -1,0 +1,231 @@
+package dev.hadron.gluon;
+
+import static dev.hadron.internal.ops.Refusals.require;
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.Autograd;
+import dev.hadron.NDArray;
+import dev.hadron.NDArrays;
+import dev.hadron.Scope;
+import dev.hadron.Shape;
+import dev.hadron.gluon.data.DataLoader;
+import dev.hadron.internal.dispatch.RandomKeys;
+import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.symbol.Mismatches;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * All that a run needs to go on as if it had never stopped: the parts that you name, and the state
+ * of the random numbers. Immutable: each part returns a new checkpoint.
+ *
+ * {@snippet :
+ * var checkpoint = Checkpoint.of().with("net", net).with("trainer", trainer).with("data", loader);
+ * checkpoint.restoreIfPresent(file);
+ * // ... and between steps:
+ * checkpoint.save(file);
+ * }
+ *
+ * <p>It holds state, not code: build the same blocks, optimizers and schedules before restoring.
+ * They may be on any device.
+ */
+public final class Checkpoint {
+  private static final String VERSION_KEY = "hadron_checkpoint";
+  private static final long VERSION = 1;
+  private static final String RANDOM_KEY = "hadron_random";
+
+  /** Restoring first checks every part, and only then runs what those checks returned. */
+  private record Part(
+      boolean needsParameters,
+      Supplier<Map<String, NDArray>> arrays,
+      Function<SavedArrays, Runnable> prepare) {}
+
+  private final Map<String, Part> parts;
+
+  private Checkpoint(Map<String, Part> parts) {
+    this.parts = parts;
+  }
+
+  /** Returns a checkpoint of the random numbers alone. */
+  public static Checkpoint of() {
+    return new Checkpoint(Map.of());
+  }
+
+  /** Adds a block's parameters and running statistics. */
+  public Checkpoint with(String name, Block<?, ?> block) {
+    requireNonNull(block, "block");
+    return with(
+        name,
+        new Part(
+            false,
+            () -> {
+              var arrays = new LinkedHashMap<String, NDArray>();
+              block
+                  .parameters()
+                  .forEach(
+                      (key, parameter) ->
+                          Optional.of(parameter)
+                              .filter(Parameter::hasData)
+                              .ifPresent(_ -> arrays.put(key, parameter.data())));
+              return arrays;
+            },
+            saved -> prepare(block, saved)));
+  }
+
+  private static Runnable prepare(Block<?, ?> block, SavedArrays saved) {
+    var values = new LinkedHashMap<Parameter, NDArray>();
+    block
+        .parameters()
+        .forEach(
+            (key, parameter) -> {
+              if (parameter.hasData() || saved.has(key) || saved.isEmpty()) {
+                saved
+                    .take(key)
+                    .filter(
+                        array ->
+                            saved
+                                .part(key)
+                                .check(
+                                    parameter.canTake(array),
+                                    "is "
+                                        + Handles.type(array)
+                                        + ", which does not fit "
+                                        + parameter))
+                    .ifPresent(array -> values.put(parameter, array));
+              }
+            });
+    return () -> values.forEach(Parameter::setData);
+  }
+
+  /**
+   * Adds a trainer's optimizer state, learning rate, place in its schedule, loss scale and
+   * accumulated gradients.
+   */
+  public Checkpoint with(String name, Trainer trainer) {
+    return with(name, new Part(true, trainer::save, trainer::prepareToRestore));
+  }
+
+  /** Adds a loader's place in the data, with the seed of its order and augmentation. */
+  public Checkpoint with(String name, DataLoader loader) {
+    requireNonNull(loader, "loader");
+    return with(
+        name,
+        new Part(
+            false,
+            () -> {
+              DataLoader.Position position = loader.position();
+              return Map.of(
+                  "position",
+                  NDArray.of(new long[] {position.seed(), position.pass(), position.batch()}));
+            },
+            saved -> {
+              Optional<long[]> position =
+                  saved.take("position", Shape.of(3)).map(NDArray::toLongArray);
+              position.ifPresent(
+                  at ->
+                      saved.check(
+                          at[1] >= 0 && at[2] >= 0 && at[2] < Math.max(1, loader.size()),
+                          "is at batch " + at[2] + ", but the loader has " + loader.size()));
+              return () ->
+                  position.ifPresent(
+                      at -> loader.seek(new DataLoader.Position(at[0], at[1], at[2])));
+            }));
+  }
+
+  /**
+   * Adds an array of your own, such as a counter or a replay buffer. Restoring overwrites it in
+   * place.
+   */
+  public Checkpoint with(String name, NDArray array) {
+    requireNonNull(array, "array");
+    return with(
+        name,
+        new Part(
+            false,
+            () -> Map.of("values", array),
+            saved -> {
+              Optional<NDArray> values = saved.take("values", array.shape());
+              values.ifPresent(
+                  found ->
+                      saved.check(
+                          found.dtype() == array.dtype(),
+                          "is " + found.dtype() + ", not " + array.dtype()));
+              return () -> array.assign(values.orElseThrow().to(array.context()));
+            }));
+  }
+
+  private Checkpoint with(String name, Part part) {
+    require(
+        !name.isEmpty() && !name.contains("/") && !parts.containsKey(name),
+        "Checkpoint: a part's name must be new, not empty, and without a slash, but it is '%s'",
+        name);
+    var more = new LinkedHashMap<>(parts);
+    more.put(name, part);
+    return new Checkpoint(more);
+  }
+
+  /**
+   * Writes one file. If this throws, or the process is killed, an earlier file of that name is
+   * intact.
+   */
+  public void save(Path file) {
+    try (var _ = Scope.open();
+        var _ = Autograd.pause()) {
+      var arrays = new LinkedHashMap<String, NDArray>();
+      arrays.put(VERSION_KEY, NDArray.of(new long[] {VERSION}));
+      arrays.put(RANDOM_KEY, NDArray.of(RandomKeys.state()));
+      parts.forEach((name, part) -> arrays.putAll(SavedArrays.within(name, part.arrays.get())));
+      NDArrays.save(file, arrays);
+    }
+  }
+
+  /**
+   * Puts every part back as it was saved.
+   *
+   * @throws IllegalArgumentException listing all that does not match; nothing is changed
+   * @throws java.io.UncheckedIOException if the file is missing or damaged
+   */
+  public void restore(Path file) {
+    try (var _ = Scope.open();
+        var _ = Autograd.pause()) {
+      var saved = new SavedArrays(NDArrays.load(file));
+      require(
+          saved.has(VERSION_KEY),
+          "%s is not a checkpoint. For a file of parameters, call loadParameters.",
+          file);
+      long version =
+          saved.take(VERSION_KEY, Shape.of(1)).map(array -> array.toLongArray()[0]).orElse(VERSION);
+      require(
+          version == VERSION,
+          "%s has checkpoint format %d, and this Hadron reads %d",
+          file,
+          version,
+          VERSION);
+      Optional<long[]> random = saved.take(RANDOM_KEY, Shape.of(2)).map(NDArray::toLongArray);
+      List<Runnable> steps =
+          parts.entrySet().stream()
+              .sorted(Comparator.comparing(part -> part.getValue().needsParameters))
+              .map(part -> part.getValue().prepare.apply(saved.part(part.getKey())))
+              .toList();
+      Mismatches.refuse(file + " does not match the checkpoint", saved.problems());
+      steps.forEach(Runnable::run);
+      RandomKeys.restore(random.orElseThrow());
+    }
+  }
+
+  /** Restores if the file exists, and returns whether it does. */
+  public boolean restoreIfPresent(Path file) {
+    boolean isPresent = !Files.notExists(file);
+    if (isPresent) {
+      restore(file);
+    }
+    return isPresent;
+  }
+}

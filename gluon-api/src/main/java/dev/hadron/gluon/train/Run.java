@@ -1,0 +1,206 @@
+package dev.hadron.gluon.train;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hadron.Autograd;
+import dev.hadron.NDArray;
+import dev.hadron.Scope;
+import dev.hadron.gluon.Checkpoint;
+import dev.hadron.gluon.Trainer;
+import dev.hadron.gluon.data.Batch;
+import dev.hadron.gluon.data.DataLoader;
+import dev.hadron.internal.base.FileErrors;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One call of {@link Estimator#fit}. */
+final class Run implements AutoCloseable {
+  private static final String LATEST = "latest.checkpoint";
+  private static final String BEST = "best.params";
+
+  private final Settings settings;
+  private final DataLoader data;
+  private final PrintWriter log;
+
+  /** 1 if the monitored value should fall, and -1 if it should rise. */
+  private final int direction;
+
+  private final @Nullable EventFile events;
+
+  // What a checkpoint holds of the run itself.
+  private int epochsDone;
+  private int epochsSinceBest;
+  private double best = Double.POSITIVE_INFINITY;
+
+  @SuppressWarnings("DefaultCharset") // standard output has an encoding of its own
+  Run(Settings settings, DataLoader data) {
+    this.settings = settings;
+    this.data = data;
+    log = settings.log != null ? settings.log : new PrintWriter(System.out, true);
+    try (var scores = new Scores(settings)) {
+      direction = scores.isHigherBetter(settings.monitored) ? -1 : 1;
+    }
+    Optional.ofNullable(settings.checkpoints).ifPresent(Run::createFolder);
+    events =
+        settings.tensorBoard == null ? null : new EventFile(createFolder(settings.tensorBoard));
+  }
+
+  /** Checked before training, so that a wrong folder does not cost an epoch. */
+  private static Path createFolder(Path folder) {
+    try {
+      Files.delete(Files.createTempFile(Files.createDirectories(folder), ".probe", null));
+      return folder;
+    } catch (IOException e) {
+      throw FileErrors.cannot("write to the folder", folder, e);
+    }
+  }
+
+  List<Epoch> until(int epochs) {
+    resume();
+    var history = new ArrayList<Epoch>();
+    while (epochsDone < epochs && epochsSinceBest < settings.patience) {
+      String title = "epoch " + (epochsDone + 1) + "/" + epochs;
+      long start = System.nanoTime();
+      var epoch =
+          new Epoch(
+              epochsDone + 1,
+              train(title),
+              settings.validation == null ? Map.of() : Scores.of(settings, settings.validation));
+      print(
+          String.format(
+              Locale.ROOT,
+              "%s: %s (%.1f s)",
+              title,
+              epoch,
+              (double) (System.nanoTime() - start) / 1e9));
+      finish(epoch);
+      history.add(epoch);
+    }
+    if (epochsDone < epochs) {
+      print(
+          "stopped early: the best "
+              + settings.monitored
+              + " was in epoch "
+              + (epochsDone - epochsSinceBest));
+    }
+    return List.copyOf(history);
+  }
+
+  private Map<String, Double> train(String title) {
+    try (var scores = new Scores(settings);
+        var progress = new BatchProgress(title, data.size(), log, settings.log == null)) {
+      for (Batch batch : data) {
+        long next = data.position().batch();
+        long number = next == 0 ? data.size() : next;
+        progress.show(number, step(scores, batch, number));
+        // After the last batch, the checkpoint waits for the validation.
+        if (next > 0 && settings.checkpoints != null && next % settings.batchesPerCheckpoint == 0) {
+          save();
+        }
+      }
+      return scores.values();
+    }
+  }
+
+  private double step(Scores scores, Batch batch, long number) {
+    Trainer trainer = settings.trainer;
+    try (var _ = Scope.open();
+        var _ = Autograd.record()) {
+      NDArray loss = scores.add(batch);
+      double value = loss.item();
+      double rate = trainer.learningRate();
+      if (!Double.isFinite(value)) {
+        throw new NonFiniteLossException(value, epochsDone + 1, number, rate);
+      }
+      trainer.minimize(loss);
+      record(
+          "batch/",
+          Map.of(Scores.LOSS, value, "learning_rate", rate),
+          epochsDone * (long) data.size() + number);
+      return value;
+    }
+  }
+
+  private void finish(Epoch epoch) {
+    epochsDone++;
+    epochsSinceBest++;
+    double score =
+        direction
+            * requireNonNull(
+                (epoch.validation().isEmpty() ? epoch.training() : epoch.validation())
+                    .get(settings.monitored));
+    if (score < best) {
+      best = score;
+      epochsSinceBest = 0;
+      Optional.ofNullable(settings.checkpoints)
+          .ifPresent(folder -> settings.net.saveParameters(folder.resolve(BEST)));
+    }
+    record("training/", epoch.training(), epochsDone);
+    record("validation/", epoch.validation(), epochsDone);
+    settings.afterEpoch.accept(epoch);
+    save();
+  }
+
+  private void record(String prefix, Map<String, Double> values, long step) {
+    EventFile file = events;
+    if (file != null) {
+      values.forEach((name, value) -> file.add(prefix + name, value, step));
+    }
+  }
+
+  private void save() {
+    if (settings.checkpoints != null) {
+      try (NDArray standing = NDArray.of(new double[] {epochsDone, epochsSinceBest, best})) {
+        checkpoint(standing).save(settings.checkpoints.resolve(LATEST));
+      }
+    }
+  }
+
+  private void resume() {
+    try (NDArray standing = NDArray.of(new double[3])) {
+      if (settings.checkpoints != null
+          && checkpoint(standing).restoreIfPresent(settings.checkpoints.resolve(LATEST))) {
+        double[] values = standing.toDoubleArray();
+        epochsDone = (int) values[0];
+        epochsSinceBest = (int) values[1];
+        best = values[2];
+        print(
+            "resuming from "
+                + settings.checkpoints.resolve(LATEST)
+                + ", after "
+                + epochsDone
+                + " epochs and "
+                + data.position().batch()
+                + " batches");
+      }
+    }
+  }
+
+  private Checkpoint checkpoint(NDArray standing) {
+    return Checkpoint.of()
+        .with("net", settings.net)
+        .with("trainer", settings.trainer)
+        .with("data", data)
+        .with("estimator", standing);
+  }
+
+  private void print(String line) {
+    log.println(line);
+    log.flush();
+  }
+
+  @Override
+  public void close() {
+    if (events != null) {
+      events.close();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.hadron.gluon.train;
+
+import static dev.hadron.internal.ops.Refusals.require;
+
+import dev.hadron.Autograd;
+import dev.hadron.NDArray;
+import dev.hadron.Scope;
+import dev.hadron.gluon.data.Batch;
+import dev.hadron.gluon.data.DataLoader;
+import dev.hadron.internal.ops.array.Casts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The loss and the metrics of one pass. */
+final class Scores implements AutoCloseable {
+  static final String LOSS = "loss";
+
+  private final Settings settings;
+  private final Mean loss = Mean.of(LOSS);
+  private final List<Metric> metrics;
+
+  Scores(Settings settings) {
+    this.settings = settings;
+    metrics = settings.metrics.stream().<Metric>map(Supplier::get).toList();
+  }
+
+  static Map<String, Double> of(Settings settings, DataLoader data) {
+    try (var scores = new Scores(settings);
+        var _ = Autograd.pause()) {
+      for (Batch batch : data) {
+        try (var _ = Scope.open()) {
+          scores.add(batch);
+        }
+      }
+      return scores.values();
+    }
+  }
+
+  /** Runs the block, and returns the batch's mean loss. */
+  NDArray add(Batch batch) {
+    NDArray prediction = settings.predict.apply(batch);
+    NDArray losses = Casts.widen(settings.loss.apply(prediction, batch.label()));
+    loss.add(losses);
+    metrics.forEach(metric -> metric.update(prediction, batch.label()));
+    return losses.mean();
+  }
+
+  Map<String, Double> values() {
+    var values = new LinkedHashMap<String, Double>();
+    all().forEach(metric -> values.put(metric.name(), metric.value()));
+    return values;
+  }
+
+  /** Checks the names, and returns whether a higher value of one is better. */
+  boolean isHigherBetter(String name) {
+    List<String> names = all().map(Metric::name).toList();
+    require(
+        Set.copyOf(names).size() == names.size(),
+        "Estimator: the metrics' names must differ, but they are %s",
+        names);
+    require(
+        names.contains(name),
+        "Estimator: '%s' cannot be monitored, since the values are %s",
+        name,
+        names);
+    return all().anyMatch(metric -> metric.name().equals(name) && metric.isHigherBetter());
+  }
+
+  private Stream<Metric> all() {
+    return Stream.concat(Stream.of(loss), metrics.stream());
+  }
+
+  @Override
+  public void close() {
+    all().forEach(Metric::close);
+  }
+}
