@@ -1,30 +1,96 @@
 package dev.hadron.gluon.data;
 
 import dev.hadron.NDArray;
+import dev.hadron.Shape;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
-/** Samples and their labels, each along the first axis. */
-public record Batch(NDArray data, NDArray label) implements AutoCloseable {
-  /** Checks that there are as many labels as samples. */
+/**
+ * The arrays of some samples, each with the samples along its first axis. The first array is the
+ * data and the last is the label.
+ *
+ * @param lengths for each array that was padded, by its place in {@code arrays}, the samples'
+ *     lengths before that
+ */
+public record Batch(List<NDArray> arrays, Map<Integer, NDArray> lengths) implements AutoCloseable {
+  /** Checks that the arrays hold equally many samples. */
   public Batch {
-    if (data.shape().rank() == 0
-        || label.shape().rank() == 0
-        || data.shape().get(0) != label.shape().get(0)) {
+    arrays = List.copyOf(arrays);
+    lengths = Map.copyOf(lengths);
+    List<Shape> shapes = arrays.stream().map(NDArray::shape).toList();
+    if (shapes.stream().anyMatch(shape -> shape.rank() == 0)
+        || shapes.stream().mapToLong(shape -> shape.get(0)).distinct().count() != 1) {
       throw new IllegalArgumentException(
           "data and labels need a first axis of one size, but their shapes are "
-              + data.shape()
-              + " and "
-              + label.shape());
+              + shapes.stream().map(Shape::toString).collect(Collectors.joining(" and ")));
     }
+  }
+
+  /** Makes a batch of data and labels. */
+  public Batch(NDArray data, NDArray label) {
+    this(List.of(data, label), Map.of());
+  }
+
+  /** Returns a batch of one or more arrays. */
+  public static Batch of(NDArray... arrays) {
+    return new Batch(List.of(arrays), Map.of());
+  }
+
+  /** Returns the first array. */
+  public NDArray data() {
+    return arrays.getFirst();
+  }
+
+  /** Returns the last of two or more arrays. */
+  public NDArray label() {
+    if (arrays.size() == 1) {
+      throw new IllegalStateException("this batch has no label: its samples have only one array");
+    }
+    return arrays.getLast();
+  }
+
+  /** Returns one of the arrays. */
+  public NDArray get(int array) {
+    return arrays.get(array);
+  }
+
+  /** Returns each sample's length in one of the arrays before it was padded, as int32. */
+  public NDArray lengths(int array) {
+    NDArray found = lengths.get(array);
+    if (found == null) {
+      throw new IllegalArgumentException(
+          "array "
+              + array
+              + " of this batch has no lengths. Dataset.padded gives them to sequences.");
+    }
+    return found;
+  }
+
+  /** Returns a batch with one array replaced. It shares the others with this one. */
+  public Batch with(int array, NDArray replacement) {
+    var changed = new ArrayList<>(arrays);
+    changed.set(array, replacement);
+    return new Batch(changed, lengths);
   }
 
   /** Returns the number of samples. */
   public long size() {
-    return data.shape().get(0);
+    return data().shape().get(0);
   }
 
   @Override
   public void close() {
-    data.close();
-    label.close();
+    arrays.forEach(NDArray::close);
+    lengths.values().forEach(NDArray::close);
+  }
+
+  /** Returns handles of its own, since a dataset's may be ones that it keeps. */
+  Batch detach() {
+    var detached = new HashMap<>(lengths);
+    detached.replaceAll((_, array) -> array.detach());
+    return new Batch(arrays.stream().map(NDArray::detach).toList(), detached);
   }
 }

@@ -2,83 +2,169 @@ package dev.hadron.gluon.data;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.gluon.internal.Require;
 import dev.hadron.internal.dispatch.RandomKeys;
+import dev.hadron.internal.ir.primitive.Uniform;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a dataset into batches, and fetches the next few in the background. The order, and any
- * random numbers that the dataset draws, repeat from {@link dev.hadron.ops.Sampling#seed}.
+ * random numbers that the dataset draws, depend only on the loader's {@link Position}. Its seed is
+ * drawn when it is made, so it repeats from {@link dev.hadron.ops.Sampling#seed}.
  *
  * <p>Each iteration is one pass. It closes a batch when it moves on, or finds that there is no next
  * one, so {@link NDArray#snapshot} what must outlive that. A loop may be left early: starting the
  * next pass, or closing the loader, ends it. What a dataset throws is thrown by the loop. A setting
- * returns a new loader.
+ * returns a new loader with the same seed, at its first pass.
  */
 public final class DataLoader implements Iterable<Batch>, AutoCloseable {
+  /** A place in a loader's sequence of batches. Passes and batches count from 0. */
+  public record Position(long seed, long pass, long batch) {
+    /** Checks that neither count is negative. */
+    public Position {
+      if (pass < 0 || batch < 0) {
+        throw new IllegalArgumentException(
+            "DataLoader: there is no batch " + batch + " of pass " + pass + "; both count from 0");
+      }
+    }
+  }
+
+  private static final String NAME = "DataLoader";
+
   private final Dataset dataset;
-  private final int batchSize;
-  private final boolean shuffles;
-  private final boolean dropsLast;
+  private final Batching batching;
   private final int prefetch;
+  private volatile Position next;
+  private boolean sought;
   private @Nullable Pass pass;
 
-  private DataLoader(
-      Dataset dataset, int batchSize, boolean shuffles, boolean dropsLast, int prefetch) {
+  private DataLoader(Dataset dataset, Batching batching, int prefetch, long seed) {
     this.dataset = requireNonNull(dataset, "dataset");
-    this.batchSize = Require.atLeast("DataLoader", "batch size", batchSize, 1);
-    this.shuffles = shuffles;
-    this.dropsLast = dropsLast;
-    this.prefetch = Require.atLeast("DataLoader", "number of batches to prefetch", prefetch, 0);
+    this.batching = batching;
+    this.prefetch = Require.atLeast(NAME, "number of batches to prefetch", prefetch, 0);
+    next = new Position(seed, 0, 0);
   }
 
   /** Returns a loader that goes through the samples in order. The last batch may be smaller. */
   public static DataLoader of(Dataset dataset, int batchSize) {
-    return new DataLoader(dataset, batchSize, false, false, 2);
+    Require.atLeast(NAME, "batch size", batchSize, 1);
+    return new DataLoader(
+        dataset, new Batching(Sampler.sequential(), batchSize, false, null), 2, RandomKeys.next());
   }
 
   /** Gives each pass a new random order. */
   public DataLoader shuffle() {
-    return new DataLoader(dataset, batchSize, true, dropsLast, prefetch);
+    return sampler(Sampler.random());
+  }
+
+  /** Sets which samples a pass takes, and in what order. */
+  public DataLoader sampler(Sampler sampler) {
+    Require.atLeast(NAME, "sampler's count", sampler.count(dataset.size()), 0);
+    return with(
+        new Batching(sampler, batching.batchSize(), batching.dropsLast(), batching.bucketOf()));
   }
 
   /** Leaves out a last batch that is not full. */
   public DataLoader dropLast() {
-    return new DataLoader(dataset, batchSize, shuffles, true, prefetch);
+    return with(new Batching(batching.sampler(), batching.batchSize(), true, batching.bucketOf()));
   }
 
-  /** Sets how many batches are fetched ahead, each by a thread of its own; 2 by default. */
+  /**
+   * Batches samples of like length together, so that they need little padding. Lengths from 1 to
+   * {@code width} share a bucket, as do the next {@code width}, and so on. What is left of a bucket
+   * is batched with the next one. Batches come in random order, or from short to long if the
+   * sampler is sequential.
+   *
+   * @param lengths one for each sample
+   */
+  public DataLoader bucket(int[] lengths, int width) {
+    Require.atLeast(NAME, "width of a bucket", width, 1);
+    if (lengths.length != dataset.size()) {
+      throw new IllegalArgumentException(
+          "%s: there are %d lengths for %d samples"
+              .formatted(NAME, lengths.length, dataset.size()));
+    }
+    int[] buckets =
+        Arrays.stream(lengths)
+            .map(
+                length ->
+                    Math.ceilDiv(Require.atLeast(NAME, "length of a sample", length, 0), width))
+            .toArray();
+    return with(
+        new Batching(
+            batching.sampler(), batching.batchSize(), batching.dropsLast(), i -> buckets[i]));
+  }
+
+  /**
+   * Sets how many batches are fetched ahead, each by a worker thread of its own; 2 by default. The
+   * batches do not depend on it.
+   */
   public DataLoader prefetch(int batches) {
-    return new DataLoader(dataset, batchSize, shuffles, dropsLast, batches);
+    return new DataLoader(dataset, batching, batches, next.seed());
+  }
+
+  /** Sets the seed of the order and of the dataset's random numbers. */
+  public DataLoader seed(long seed) {
+    return new DataLoader(dataset, batching, prefetch, seed);
   }
 
   /** Returns the number of batches in a pass. */
   public int size() {
-    return dropsLast ? dataset.size() / batchSize : Math.ceilDiv(dataset.size(), batchSize);
+    return batching.count(dataset.size());
+  }
+
+  /**
+   * Returns the position of the next batch that the loop would get, or would have got had it not
+   * been left. After the last batch of a pass, that is the first of the next pass.
+   */
+  public Position position() {
+    return next;
+  }
+
+  /**
+   * Ends the pass in progress, and makes the next iteration start at a position and run to the end
+   * of that pass. The batches before it are not fetched.
+   */
+  public synchronized void seek(Position position) {
+    if (position.batch() > 0 && position.batch() >= size()) {
+      throw new IllegalArgumentException(
+          ("%s: cannot go to batch %d of a pass of %d. The position is from another dataset or"
+                  + " batch size.")
+              .formatted(NAME, position.batch(), size()));
+    }
+    close();
+    next = position;
+    sought = true;
   }
 
   @Override
   public synchronized Iterator<Batch> iterator() {
     close();
-    var random = new SplittableRandom(RandomKeys.next());
-    int[] order = IntStream.range(0, dataset.size()).toArray();
-    for (int i = order.length - 1; shuffles && i > 0; i--) {
-      int other = random.nextInt(i + 1);
-      int sample = order[i];
-      order[i] = order[other];
-      order[other] = sample;
-    }
-    long seed = random.nextLong();
+    Position start = sought || next.batch() == 0 ? next : passAfter(next);
+    long seed = Uniform.bits(start.seed(), start.pass());
+    IntFunction<int[]> batches =
+        RandomKeys.withSeed(
+            seed, () -> batching.cut(dataset.size(), new SplittableRandom(RandomKeys.next())));
+    int count = size();
+    next = start;
+    sought = false;
     pass =
         new Pass(
-            size(),
+            (int) start.batch(),
+            count,
             prefetch,
-            number -> RandomKeys.withSeed(seed + number, () -> fetch(order, number * batchSize)));
+            number -> fetch(batches.apply(number), Uniform.bits(seed, number + 1L)),
+            number ->
+                next =
+                    number == count
+                        ? passAfter(start)
+                        : new Position(start.seed(), start.pass(), number));
     return pass;
   }
 
@@ -91,15 +177,15 @@ public final class DataLoader implements Iterable<Batch>, AutoCloseable {
     }
   }
 
-  /** Returns handles of its own, since the dataset's may be ones that it keeps. */
-  private Batch fetch(int[] order, int start) {
-    return Scope.call(
-        () -> {
-          Batch batch =
-              dataset.get(
-                  Arrays.copyOfRange(
-                      order, start, start + Math.min(batchSize, order.length - start)));
-          return new Batch(batch.data().detach(), batch.label().detach());
-        });
+  private DataLoader with(Batching changed) {
+    return new DataLoader(dataset, changed, prefetch, next.seed());
+  }
+
+  private static Position passAfter(Position position) {
+    return new Position(position.seed(), position.pass() + 1, 0);
+  }
+
+  private Batch fetch(int[] indices, long seed) {
+    return RandomKeys.withSeed(seed, () -> Scope.call(() -> dataset.get(indices).detach()));
   }
 }

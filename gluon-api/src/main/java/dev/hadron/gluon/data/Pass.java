@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +21,16 @@ final class Pass implements Iterator<Batch>, AutoCloseable {
   private final int count;
   private final int prefetch;
   private final IntFunction<Batch> fetcher;
+  private final IntConsumer onAdvance;
   private final Deque<CompletableFuture<Batch>> ahead = new ArrayDeque<>();
   private int started;
   private @Nullable Batch current;
   private boolean cutShort;
 
-  Pass(int count, int prefetch, IntFunction<Batch> fetcher) {
+  /** Starts at batch {@code first}, and tells {@code onAdvance} the number of the next one due. */
+  Pass(int first, int count, int prefetch, IntFunction<Batch> fetcher, IntConsumer onAdvance) {
+    started = first;
+    this.onAdvance = onAdvance;
     this.count = count;
     this.prefetch = prefetch;
     this.fetcher = fetcher;
@@ -52,7 +57,9 @@ final class Pass implements Iterator<Batch>, AutoCloseable {
     }
     closeCurrent();
     fetchAhead(prefetch + 1L);
-    current = Futures.join(ahead.removeFirst());
+    CompletableFuture<Batch> due = ahead.removeFirst();
+    onAdvance.accept(started - ahead.size());
+    current = Futures.join(due);
     return current;
   }
 

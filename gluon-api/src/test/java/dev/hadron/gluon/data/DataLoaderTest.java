@@ -56,13 +56,13 @@ class DataLoaderTest {
 
   @Test
   void shufflingChangesEachPassAndRepeatsFromASeed() {
-    DataLoader loader = DataLoader.of(numbers(50), 8).shuffle();
     Sampling.seed(3);
+    DataLoader loader = DataLoader.of(numbers(50), 8).shuffle();
     List<Long> first = pass(loader);
     assertNotEquals(first, pass(loader));
     assertEquals(upTo(50), first.stream().sorted().toList());
     Sampling.seed(3);
-    assertEquals(first, pass(loader.prefetch(0)));
+    assertEquals(first, pass(DataLoader.of(numbers(50), 8).shuffle().prefetch(0)));
   }
 
   @Test
