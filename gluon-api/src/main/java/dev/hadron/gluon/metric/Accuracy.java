@@ -1,54 +1,69 @@
 package dev.hadron.gluon.metric;
 
-import dev.hadron.Autograd;
-import dev.hadron.DType;
 import dev.hadron.NDArray;
-import dev.hadron.Scope;
-import dev.hadron.Shape;
-import dev.hadron.internal.memory.Owner;
-import dev.hadron.internal.ops.Ops;
-import dev.hadron.internal.ops.nn.CorrectCount;
+import dev.hadron.gluon.internal.Require;
+import dev.hadron.gluon.internal.Targets;
+import dev.hadron.internal.ops.array.Views;
+import dev.hadron.internal.ops.index.Positions;
 
 /**
- * The share of samples whose highest score is their label's. Updating it does not wait. Not
- * thread-safe.
+ * The share of samples whose highest score is their label's. Of equal scores, the first wins. The
+ * prediction may be class numbers instead: a vector, or integers or bools in the labels' shape.
+ * Each setting returns a new, empty metric.
  */
-public final class Accuracy implements AutoCloseable {
-  private final NDArray correct = Owner.outsideScopes(() -> NDArray.zeros(Shape.of(), DType.INT64));
-  private long total;
-
-  /** Starts with no samples. */
-  public Accuracy() {}
-
-  /**
-   * Counts a batch.
-   *
-   * @param scores with the classes on the last axis
-   * @param labels class numbers; one that is not a class makes {@link #value} throw until a reset
-   */
-  public void update(NDArray scores, NDArray labels) {
-    try (var _ = Scope.open();
-        var _ = Autograd.pause()) {
-      NDArray count = Ops.apply(new CorrectCount(), scores, labels);
-      correct.addInPlace(
-          count.context().equals(correct.context()) ? count : count.to(correct.context()));
+public final class Accuracy extends RunningMetric {
+  private record Hits(int axis, int top) implements Statistic {
+    @Override
+    public String name() {
+      return top == 1 ? "accuracy" : "top_k_accuracy_" + top;
     }
-    total += labels.shape().size();
+
+    @Override
+    public NDArray summarize(NDArray prediction, NDArray label) {
+      if (top > 1) {
+        return Statistic.mean(isAmongTop(prediction, label));
+      }
+      var decisions = Decisions.of(name(), prediction, label, axis, Decisions.ANY_CLASSES);
+      return Statistic.mean(decisions.predicted().eq(decisions.actual()));
+    }
+
+    /** Counts the classes ahead of the label's, which needs no sort. */
+    private NDArray isAmongTop(NDArray scores, NDArray label) {
+      int along = Targets.classAxis(name(), scores, axis);
+      NDArray labels = Targets.alongClasses(scores, along, label);
+      NDArray own = Targets.pick(scores, along, labels);
+      NDArray classes =
+          Views.onAxis(NDArray.arange(scores.shape().get(along)), along, scores.shape().rank());
+      NDArray isEarlier = classes.lt(Positions.truncated(labels));
+      NDArray isAhead = scores.gt(own).or(scores.eq(own).and(isEarlier));
+      return isAhead.sumKeepingAxes(along).lt(top).and(own.isNaN().not());
+    }
   }
 
-  /** Waits for the batches so far, and returns their accuracy; NaN if there were none. */
-  public double value() {
-    return correct.item() / (double) total;
+  private final Hits hits;
+
+  /** Starts with no samples, for scores whose last axis holds the classes. */
+  public Accuracy() {
+    this(new Hits(-1, 1));
   }
 
-  /** Forgets all batches. */
-  public void reset() {
-    correct.fill(0);
-    total = 0;
+  private Accuracy(Hits hits) {
+    super(hits, true);
+    this.hits = hits;
   }
 
-  @Override
-  public void close() {
-    correct.close();
+  /** The same as {@link #Accuracy()}. */
+  public static Accuracy of() {
+    return new Accuracy();
+  }
+
+  /** Sets the axis that holds the classes. */
+  public Accuracy axis(int axis) {
+    return new Accuracy(new Hits(axis, hits.top()));
+  }
+
+  /** Counts a sample as right if its label has one of the {@code k} highest scores. */
+  public Accuracy top(int k) {
+    return new Accuracy(new Hits(hits.axis(), Require.atLeast("Accuracy", "top count", k, 1)));
   }
 }
