@@ -44,6 +44,11 @@
       <artifactId>imageio-webp</artifactId>
     </dependency>
     <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+      <version>0.10.2</version>
+    </dependency>
+    <dependency>
       <groupId>dev.hadron</groupId>
       <artifactId>test-kit</artifactId>
       <scope>test</scope>

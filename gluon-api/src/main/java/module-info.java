@@ -8,6 +8,7 @@ module dev.hadron.gluon {
   requires com.twelvemonkeys.imageio.metadata;
   requires com.twelvemonkeys.imageio.webp;
   requires java.desktop;
+  requires me.tongfei.progressbar;
   requires org.slf4j;
 
   exports dev.hadron.gluon;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
+import dev.hadron.internal.dispatch.Dispatcher;
 import dev.hadron.internal.dispatch.Modes;
 import dev.hadron.internal.hybrid.Hybrid;
 import dev.hadron.internal.ir.TensorType;
@@ -13,9 +14,11 @@ import dev.hadron.internal.memory.Owner;
 import dev.hadron.internal.mxnet.schema.Spelling;
 import dev.hadron.internal.ops.Backward;
 import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.ops.Temporaries;
 import dev.hadron.internal.ops.symbolic.Role;
 import dev.hadron.internal.symbol.Dag;
 import dev.hadron.internal.symbol.Evaluation;
+import dev.hadron.internal.symbol.FlowOperation;
 import dev.hadron.internal.symbol.Inference;
 import dev.hadron.internal.symbol.Mismatches;
 import java.util.Collection;
@@ -136,7 +139,17 @@ public final class Executor implements AutoCloseable {
     Modes.current()
         .aside(
             () -> {
-              values.forEach((name, value) -> array(name).assign(value));
+              // Through copies, since one value may be the array that another replaces.
+              Temporaries.aroundAll(
+                  () -> {
+                    Evaluation.zip(
+                            List.copyOf(values.keySet()),
+                            values.values().stream()
+                                .map(value -> values.size() > 1 ? value.copy() : value)
+                                .toList())
+                        .forEach((name, value) -> array(name).assign(value));
+                    return List.of();
+                  });
               return values;
             });
     boolean isRecorded = training && !graded.isEmpty();
@@ -179,7 +192,23 @@ public final class Executor implements AutoCloseable {
       throw new IllegalStateException(
           "backward: a loss needs its labels, but " + labels + " were not bound");
     }
-    Backward.toAll(recorded, List.copyOf(headGrads), false);
+    if (dag.calls().anyMatch(vertex -> vertex.operation() instanceof FlowOperation)) {
+      zeroReplacedGradients();
+    }
+    if (recorded.stream()
+        .anyMatch(output -> Dispatcher.stored("backward", Handles.value(output)).link() != null)) {
+      Backward.toAll(recorded, List.copyOf(headGrads), false);
+    }
+  }
+
+  /** A pass does not reach what only a branch that was not taken reads. */
+  private void zeroReplacedGradients() {
+    graded.forEach(
+        (name, mode) -> {
+          if (mode == GradientMode.WRITE) {
+            gradient(name).fill(0);
+          }
+        });
   }
 
   /**

@@ -11,7 +11,6 @@ import dev.hadron.internal.symbol.Evaluation;
 import dev.hadron.internal.symbol.Inference;
 import dev.hadron.internal.symbol.Named;
 import dev.hadron.internal.symbol.model.Model;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +22,9 @@ import java.util.stream.Stream;
 
 /** Describes a model's inputs and outputs. */
 final class ArraySpecs {
+  /** Tried for a size that nothing declares. It is that of ImageNet's models. */
+  private static final long USUAL_SIZE = 224;
+
   private final Model model;
   private final Dag dag;
   private final Map<String, TensorType> parameters;
@@ -38,9 +40,7 @@ final class ArraySpecs {
         .map(
             variable ->
                 new ArraySpec(
-                    variable.name(),
-                    dtype(variable),
-                    shape(variable).map(PartialShape::sizes).orElse(List.of())))
+                    variable.name(), dtype(variable), shape(variable).map(PartialShape::sizes)))
         .toList();
   }
 
@@ -48,15 +48,14 @@ final class ArraySpecs {
     return model.inputs().stream().flatMap(name -> Stream.ofNullable(dag.variables().get(name)));
   }
 
-  DType dtype(Vertex variable) {
+  private Optional<DType> dtype(Vertex variable) {
     return Declared.dtype(variable)
         .or(
             () ->
                 firstLayer(variable)
                     .filter(_ -> layerShape(variable).isPresent())
                     .flatMap(this::weight)
-                    .map(TensorType::dtype))
-        .orElse(DType.FLOAT32);
+                    .map(TensorType::dtype));
   }
 
   /** MXNet's files seldom declare one, but the first layer's weight tells some of it. */
@@ -107,8 +106,7 @@ final class ArraySpecs {
   /** An output's axis is free if it changes with any of the inputs' free axes. */
   List<ArraySpec> outputs() {
     List<Inference> trials =
-        Stream.of(List.of(1, 1), List.of(2, 1), List.of(2, 2))
-            .map(scales -> trial(scales.getFirst(), scales.getLast()))
+        Stream.of(trial(1, 1), trial(2, 1), trial(2, 2), trial(2, 0.5))
             .filter(trial -> trial.problems().isEmpty())
             .toList();
     return IntStream.range(0, dag.heads().size())
@@ -120,52 +118,49 @@ final class ArraySpecs {
                       .toList();
               return new ArraySpec(
                   dag.outputNames().get(i),
-                  types.isEmpty() ? DType.FLOAT32 : types.getFirst().dtype(),
-                  types.isEmpty() ? List.of() : common(types));
+                  types.stream().map(TensorType::dtype).findFirst(),
+                  types.isEmpty() ? Optional.empty() : Optional.of(common(types)));
             })
         .toList();
   }
 
   /**
-   * Infers for the declared shapes, with the first free axis and the others scaled. Without one,
-   * only a free batch is tried.
+   * Infers with each input's first free axis scaled by one factor, and its other free axes by
+   * another.
    */
-  private Inference trial(int batchScale, int otherScale) {
+  private Inference trial(double batchScale, double otherScale) {
     var types = new HashMap<>(parameters);
     variables()
         .forEach(
             variable ->
                 shape(variable)
                     .ifPresent(
-                        shape -> {
-                          int first = shape.sizes().indexOf(ArraySpec.ANY);
-                          Declared.type(variable)
-                              .map(TensorType::shape)
-                              .or(
-                                  () ->
-                                      Collections.frequency(shape.sizes(), ArraySpec.ANY) == 1
-                                          ? Optional.of(shape.filledWith(1))
-                                          : Optional.empty())
-                              .ifPresent(
-                                  example ->
-                                      types.put(
-                                          variable.name(),
-                                          new TensorType(
-                                              dtype(variable),
-                                              Shape.of(
-                                                  IntStream.range(0, example.rank())
-                                                      .mapToLong(
-                                                          axis ->
-                                                              example.get(axis)
-                                                                  * (axis == first
-                                                                      ? batchScale
-                                                                      : shape.sizes().get(axis)
-                                                                              == ArraySpec.ANY
-                                                                          ? otherScale
-                                                                          : 1))
-                                                      .toArray()))));
-                        }));
+                        shape ->
+                            types.put(
+                                variable.name(),
+                                new TensorType(
+                                    dtype(variable).orElse(DType.FLOAT32),
+                                    scaled(
+                                        shape,
+                                        Declared.type(variable)
+                                            .map(TensorType::shape)
+                                            .orElseGet(() -> shape.filledWith(USUAL_SIZE)),
+                                        batchScale,
+                                        otherScale)))));
     return new Inference(dag, types);
+  }
+
+  private static Shape scaled(
+      PartialShape shape, Shape example, double batchScale, double otherScale) {
+    long[] sizes = example.toArray();
+    int batch = shape.sizes().indexOf(ArraySpec.ANY);
+    for (int axis = 0; axis < sizes.length; axis++) {
+      if (shape.sizes().get(axis) == ArraySpec.ANY) {
+        sizes[axis] =
+            (long) Math.ceil((double) sizes[axis] * (axis == batch ? batchScale : otherScale));
+      }
+    }
+    return Shape.of(sizes);
   }
 
   private static List<Long> common(List<TensorType> types) {

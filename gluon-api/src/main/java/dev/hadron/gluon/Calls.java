@@ -1,7 +1,12 @@
 package dev.hadron.gluon;
 
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Counts the calls in flight, so that closing can wait for them. */
 final class Calls {
+  private final Set<CompletableFuture<?>> promised = ConcurrentHashMap.newKeySet();
   private int inFlight;
   private boolean closed;
 
@@ -10,6 +15,12 @@ final class Calls {
       throw new IllegalStateException("the predictor has been closed");
     }
     inFlight++;
+  }
+
+  /** Has {@link #close} wait for a future too, which is completed just after its call has left. */
+  void promise(CompletableFuture<?> result) {
+    promised.add(result);
+    CompletableFuture<?> _ = result.whenComplete((_, _) -> promised.remove(result));
   }
 
   synchronized void leave() {
@@ -22,7 +33,12 @@ final class Calls {
    * Refuses new calls, and waits for the others even if interrupted, since they use what is about
    * to be freed.
    */
-  synchronized void close() {
+  void close() {
+    awaitCalls();
+    promised.forEach(result -> result.handle((_, _) -> this).join());
+  }
+
+  private synchronized void awaitCalls() {
     closed = true;
     boolean isInterrupted = false;
     while (inFlight > 0) {

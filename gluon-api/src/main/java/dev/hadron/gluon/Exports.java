@@ -77,16 +77,16 @@ final class Exports {
   }
 
   private static void warnOfFixedShapes(Dag dag) {
-    List<PartialShape> shapes =
-        dag.variables().values().stream()
-            .flatMap(variable -> Declared.required(variable).stream())
-            .toList();
-    if (!shapes.isEmpty() && shapes.stream().allMatch(shape -> shape.complete().isPresent())) {
-      LOG.warn(
-          "The exported graph only takes inputs of the shapes {}, since forward depends on each of"
-              + " their sizes",
-          shapes);
-    }
+    dag.variables().values().stream()
+        .flatMap(variable -> Declared.required(variable).stream())
+        .findFirst()
+        .filter(shape -> shape.sizes().getFirst() != PartialShape.UNKNOWN)
+        .ifPresent(
+            shape ->
+                LOG.warn(
+                    "The exported graph's first input must have shape {}, since forward depends on"
+                        + " the size of its first axis",
+                    shape));
   }
 
   static void save(Path prefix, boolean isForMxnet, Supplier<Model> source) {

@@ -71,16 +71,19 @@ public final class Predictor implements AutoCloseable {
 
   /** Takes over the model's arrays, which are in no scope. */
   private Predictor(Model given) {
-    required = given.inputs().stream().filter(given.dag().variables()::containsKey).toList();
+    required =
+        given.inputs().stream()
+            .filter(
+                name ->
+                    given.dag().variables().containsKey(name)
+                        && given.dag().role(name) != Role.LABEL)
+            .toList();
     model = given;
-    var specs = new ArraySpecs(given);
+    var served = new Model(given.dag(), required, given.parameters());
+    var specs = new ArraySpecs(served);
     inputs = specs.inputs();
     outputs = new Lazy<>(() -> inPredictMode(specs::outputs));
-    function =
-        new Hybrid<>(
-            "Predictor",
-            new Tuning(false, false, false, freezer),
-            new Model(given.dag(), required, given.parameters())::apply);
+    function = new Hybrid<>("Predictor", new Tuning(false, false, false, freezer), served::apply);
   }
 
   private static Predictor owning(Supplier<Model> source, UnaryOperator<NDArray> toOwn) {
@@ -146,7 +149,12 @@ public final class Predictor implements AutoCloseable {
   public NDArray predict(NDArray input) {
     require(
         required.size() == 1, "predict: the model takes %s, so pass its inputs by name", required);
-    return Scope.call(() -> predict(Map.of(required.getFirst(), input)).getFirst());
+    return Scope.call(
+        () ->
+            predict(
+                    Map.of(
+                        required.getFirst(), requireNonNull(input, "predict: the input is null")))
+                .getFirst());
   }
 
   /**
@@ -182,8 +190,10 @@ public final class Predictor implements AutoCloseable {
     calls.enter();
     try {
       arguments.forEach(argument -> copies.add(argument.snapshot()));
+      calls.promise(result);
       Thread.ofVirtual().name("hadron-predict").start(() -> complete(result, copies));
     } catch (Throwable thrown) {
+      result.completeExceptionally(thrown);
       finish(copies);
       throw thrown;
     }
@@ -227,7 +237,7 @@ public final class Predictor implements AutoCloseable {
                       shape,
                       inputs.stream()
                           .filter(spec -> spec.name().equals(name))
-                          .map(ArraySpec::dtype)
+                          .flatMap(spec -> spec.dtype().stream())
                           .findFirst()
                           .orElse(DType.FLOAT32))));
       predict(zeros);

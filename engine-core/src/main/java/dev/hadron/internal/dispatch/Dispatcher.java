@@ -70,7 +70,7 @@ public final class Dispatcher {
       for (Taped output : recorder.run(op, borrowed.operands, context)) {
         outputs.add(new Stored(output));
       }
-      if (modes.isRecording() && !(op instanceof Detach)) {
+      if (modes.isRecording()) {
         noteOrigin(op, inputs, outputs);
       }
       return outputs;

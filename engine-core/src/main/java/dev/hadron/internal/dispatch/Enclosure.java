@@ -63,6 +63,12 @@ public final class Enclosure {
     return cells.stream().<Value>map(cell -> new Traced(outer, cell)).toList();
   }
 
+  /** Whether one of the {@link #captured} arrays shares its storage with any of these. */
+  public boolean isAmong(Value captured, List<Value> others) {
+    Traced.Cell cell = outer.traced(name, captured).cell();
+    return others.stream().anyMatch(other -> outer.traced(name, other).cell().equals(cell));
+  }
+
   public List<Body> bodies() {
     return drafts.stream().map(this::finish).toList();
   }

@@ -209,7 +209,7 @@ public final class Trace {
     return results.subList(0, count);
   }
 
-  private Traced traced(String user, Value value) {
+  Traced traced(String user, Value value) {
     return switch (value) {
       case Stored stored when stored.isClosed() -> throw stored.closedError(user);
       case Stored stored when enclosing != null -> importFrom(enclosing.traced(user, stored));

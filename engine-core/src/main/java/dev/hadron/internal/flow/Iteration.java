@@ -29,7 +29,7 @@ final class Iteration {
   Iteration(String user, List<NDArray> initial) {
     this.user = user;
     this.stateTypes = Handles.types(initial);
-    this.states = initial.stream().map(Handles::share).toList();
+    this.states = initial.stream().map(NDArray::copy).toList();
   }
 
   /**
@@ -59,7 +59,18 @@ final class Iteration {
 
   void step(Flow.Body body) {
     List<NDArray> results =
-        Temporaries.aroundAll(() -> body.apply(states).stream().map(Handles::share).toList());
+        Temporaries.aroundAll(
+            () -> {
+              List<NDArray> given = body.apply(states);
+              // Outputs are copied, since a later step may write to them before they are stacked.
+              return IntStream.range(0, given.size())
+                  .mapToObj(
+                      i ->
+                          i < given.size() - states.size()
+                              ? given.get(i).copy()
+                              : Handles.share(given.get(i)))
+                  .toList();
+            });
     resultTypes(user, stateTypes, Handles.types(results), 1);
     List<NDArray> outputs = results.subList(0, results.size() - states.size());
     List<TensorType> first =

@@ -81,6 +81,13 @@ public final class TracedFlow implements Control {
         Ops.DISPATCHER.apply(
             op, Stream.concat(Handles.values(operands).stream(), captured.stream()).toList(), null);
     for (int i = 0; i < op.written.size(); i++) {
+      if (flow instanceof Foreach loop
+          && enclosure.isAmong(
+              captured.get(op.written.get(i)),
+              Handles.values(operands.subList(0, loop.sequenceCount())))) {
+        throw new IllegalStateException(
+            "foreach: a traced body cannot write in place to a sequence that it is reading");
+      }
       enclosure.write(captured.get(op.written.get(i)), outputs.get(op.resultTypes.size() + i));
     }
     return outputs.stream().limit(op.resultTypes.size()).map(Handles::wrap).toList();

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +63,9 @@ public sealed interface Nest {
           throw new IllegalArgumentException(
               "a hybridized block takes and returns arrays, records, lists and immutable values,"
                   + " but not a "
-                  + other.getClass().getSimpleName());
+                  + (other instanceof Map
+                      ? "Map"
+                      : other instanceof Set ? "Set" : other.getClass().getSimpleName()));
       case null, default -> new Fixed(value);
     };
   }

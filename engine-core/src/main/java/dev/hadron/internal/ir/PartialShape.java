@@ -34,6 +34,14 @@ public record PartialShape(List<Long> sizes) {
     return Shapes.of(sizes.stream().map(each -> each == UNKNOWN ? size : each).toList());
   }
 
+  /** Returns the shape with another's sizes, axis for axis, in place of the unknown ones. */
+  public Shape filledFrom(Shape other) {
+    return Shape.of(
+        IntStream.range(0, sizes.size())
+            .mapToLong(axis -> sizes.get(axis) == UNKNOWN ? other.get(axis) : sizes.get(axis))
+            .toArray());
+  }
+
   public boolean accepts(Shape shape) {
     return shape.rank() == sizes.size()
         && IntStream.range(0, shape.rank())

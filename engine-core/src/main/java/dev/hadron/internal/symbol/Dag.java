@@ -1,5 +1,6 @@
 package dev.hadron.internal.symbol;
 
+import static dev.hadron.internal.ops.Refusals.require;
 import static java.util.Objects.requireNonNull;
 
 import dev.hadron.internal.mxnet.Registry;
@@ -64,6 +65,14 @@ public final class Dag {
                 vertices.add(copy);
               }
               if (copy.isVariable()) {
+                require(
+                    Stream.of(copy, vertex)
+                            .flatMap(each -> Declared.type(each).stream())
+                            .distinct()
+                            .count()
+                        < 2,
+                    "two variables are named '%s', but declare different types",
+                    copy.name());
                 variables.put(copy.name(), copy);
               }
               return copy.outputs();
@@ -218,7 +227,18 @@ public final class Dag {
                     "The graph has no value '"
                         + name
                         + "'."
-                        + Spelling.suggest(name, ports.stream().map(Port::name).toList())));
+                        + Spelling.suggest(
+                            name,
+                            vertices.stream()
+                                .filter(
+                                    vertex ->
+                                        !vertex.isVariable() || !role(vertex.name()).isWeight())
+                                .flatMap(
+                                    vertex ->
+                                        name.contains("_output")
+                                            ? vertex.outputs().stream().map(Port::name)
+                                            : Stream.of(vertex.name()))
+                                .toList())));
   }
 
   /** Every call, those in the bodies of loops and branches too. */

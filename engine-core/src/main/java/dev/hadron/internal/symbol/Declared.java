@@ -33,6 +33,8 @@ public final class Declared {
    */
   private static final String FREE_AXES = "__hadron_free_axes__";
 
+  private static final String POSITION = "__hadron_position__";
+
   private Declared() {}
 
   /** Annotates a variable, whose sizes of 0 are unknown. */
@@ -66,6 +68,17 @@ public final class Declared {
         rate);
   }
 
+  /** Returns a variable that is marked as the input at this position of a call. */
+  public static Vertex asInput(Vertex variable, int position) {
+    var annotations = new HashMap<>(variable.annotations());
+    annotations.put(POSITION, Integer.toString(position));
+    return Vertex.variable(variable.name(), annotations);
+  }
+
+  public static Optional<Integer> position(Vertex variable) {
+    return read(variable, POSITION, Syntax.INT).map(Integer.class::cast);
+  }
+
   private static String code(DType dtype) {
     return requireNonNull(ParamsFormat.DTYPE_CODES.get(dtype)).toString();
   }
@@ -75,6 +88,7 @@ public final class Declared {
     shape(variable).ifPresent(shape -> shape.filledWith(1));
     required(variable);
     dtype(variable);
+    position(variable);
     rateScale(variable);
     decayScale(variable);
   }

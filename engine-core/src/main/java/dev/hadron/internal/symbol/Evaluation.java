@@ -55,6 +55,14 @@ public final class Evaluation {
     }
   }
 
+  /**
+   * Leaves the search for all problems to the outermost graph, or each level of nesting would
+   * repeat it.
+   */
+  static List<NDArray> ofBody(Dag dag, Map<String, NDArray> variables) {
+    return Temporaries.aroundAll(() -> run(dag, variables, typesOf(variables)));
+  }
+
   public static Map<String, TensorType> typesOf(Map<String, NDArray> arrays) {
     var types = new LinkedHashMap<String, TensorType>();
     arrays.forEach((name, array) -> types.put(name, Handles.type(array)));

@@ -27,8 +27,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A loop or a branch. It takes the flow's operands, then the values that its bodies capture. */
-public record FlowOperation(Flow flow, List<Subgraph> bodies) implements Operation {
+/**
+ * A loop or a branch. It takes the flow's operands, then the values that its bodies capture.
+ *
+ * @param followsMxnet whether it was read from a file or written for one, and not composed in Java
+ */
+public record FlowOperation(Flow flow, List<Subgraph> bodies, boolean followsMxnet)
+    implements Operation {
   /** Runs Java's bodies once, on placeholders, and adds the vertex that they make. */
   public static List<NDArray> compose(Flow flow, List<Flow.Body> bodies, List<NDArray> operands) {
     var inputs =
@@ -62,7 +67,7 @@ public record FlowOperation(Flow flow, List<Subgraph> bodies) implements Operati
     captured.forEach(port -> inputs.add(new Placeholder(port)));
     return Deferral.add(
         "",
-        new FlowOperation(flow, List.copyOf(subgraphs)),
+        new FlowOperation(flow, List.copyOf(subgraphs), false),
         inputs,
         OptionalInt.of(results.size()),
         Map.of());
@@ -111,7 +116,7 @@ public record FlowOperation(Flow flow, List<Subgraph> bodies) implements Operati
             .<Flow.Body>map(
                 body ->
                     arguments ->
-                        Evaluation.of(
+                        Evaluation.ofBody(
                             body.dag(),
                             body.bind(
                                 Stream.concat(arguments.stream(), captured.stream()).toList())))
@@ -130,9 +135,9 @@ public record FlowOperation(Flow flow, List<Subgraph> bodies) implements Operati
         .reduce(Role.DATA, BinaryOperator.maxBy(Comparator.naturalOrder()));
   }
 
-  /** MXNet's loops have no scalars, and must read each of their operands. */
+  /** MXNet's loops must also read each of their operands. */
   boolean hasMxnetForm() {
-    return !(flow instanceof Foreach loop && !loop.hasNoScalars())
+    return followsMxnet
         && IntStream.range(0, flow.operandCount())
             .allMatch(bodies.getLast().positions()::containsValue);
   }

@@ -25,6 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,9 @@ public final class Inference {
   private Map<Port, TensorType> types = new HashMap<>();
   private final Set<String> problems = new LinkedHashSet<>();
   private final Set<Vertex> abandoned = new HashSet<>();
+
+  /** What depends on an input, and not on weights alone. */
+  private final Set<Vertex> fromData = new HashSet<>();
 
   /** Variables and fills whose rank is known, but not all of their sizes. */
   private final Map<Vertex, PartialShape> open = new HashMap<>();
@@ -64,6 +69,11 @@ public final class Inference {
     this.dag = dag;
     this.usesDeclaredInputs = usesDeclaredInputs;
     for (Vertex vertex : dag.vertices()) {
+      if (vertex.isVariable()
+          ? !isWeight(vertex)
+          : vertex.inputs().stream().map(Port::vertex).anyMatch(fromData::contains)) {
+        fromData.add(vertex);
+      }
       if (vertex.isVariable()) {
         declare(vertex, given.get(vertex.name()));
       } else if (vertex.operation() instanceof Named named) {
@@ -231,21 +241,31 @@ public final class Inference {
   }
 
   /**
-   * An open size, such as the batch of an initial state, is one that the operator's other inputs
-   * have. So in place of backward shape rules, each of those is tried until the operator accepts
+   * An open size, such as the batch of an initial state, is one that the data has where the two
+   * meet. So in place of backward shape rules, each of those is tried until the operator accepts
    * one.
    */
   private void guess(Vertex vertex) {
-    List<Long> candidates =
+    List<Shape> siblings =
         vertex.inputs().stream()
-            .filter(input -> !isWeight(input.vertex()))
+            .filter(input -> fromData.contains(input.vertex()))
             .flatMap(input -> type(input).stream())
-            .flatMap(type -> Shapes.sizes(type.shape()).stream())
+            .map(TensorType::shape)
             .distinct()
             .toList();
-    if (open.isEmpty() || candidates.isEmpty()) {
+    if (open.isEmpty() || siblings.isEmpty()) {
       return;
     }
+    List<Function<PartialShape, Shape>> candidates =
+        Stream.concat(
+                siblings.stream()
+                    .<Function<PartialShape, Shape>>map(
+                        sibling -> shape -> shape.filledFrom(sibling)),
+                siblings.stream()
+                    .flatMap(sibling -> Shapes.sizes(sibling).stream())
+                    .distinct()
+                    .<Function<PartialShape, Shape>>map(size -> shape -> shape.filledWith(size)))
+            .toList();
     expectations(vertex)
         .forEach(
             (port, type) ->
@@ -265,7 +285,10 @@ public final class Inference {
     return vertex.isVariable() && dag.role(vertex.name()).isWeight();
   }
 
-  private void search(List<Port> unknown, List<Long> candidates, BooleanSupplier isAccepted) {
+  private void search(
+      List<Port> unknown,
+      List<Function<PartialShape, Shape>> candidates,
+      BooleanSupplier isAccepted) {
     List<Vertex> upstream = Dag.inOrder(unknown, vertex -> !types.containsKey(vertex.output(0)));
     // A variable's sizes are guessed only if no fill is open, since its own operator may yet tell
     // them.
@@ -282,10 +305,10 @@ public final class Inference {
       return;
     }
     Map<Port, TensorType> before = types;
-    for (long size : candidates) {
+    for (Function<PartialShape, Shape> candidate : candidates) {
       types = new HashMap<>(before);
       try {
-        sources.forEach(source -> fill(source, size));
+        sources.forEach(source -> fill(source, candidate.apply(requireNonNull(open.get(source)))));
         upstream.stream().filter(this::isPending).forEach(this::compute);
         if (isAccepted.getAsBoolean()) {
           return;
@@ -297,8 +320,7 @@ public final class Inference {
     types = before;
   }
 
-  private void fill(Vertex source, long size) {
-    Shape shape = requireNonNull(open.get(source)).filledWith(size);
+  private void fill(Vertex source, Shape shape) {
     assign(
         source,
         source.isVariable()

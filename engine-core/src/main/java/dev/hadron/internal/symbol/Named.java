@@ -38,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  * not called.
  */
 public final class Named implements Operation {
-  private static final Set<String> FILLS = Set.of("_zeros", "_ones", "_full");
+  private static final Set<String> FILLS =
+      Set.of("_zeros", "_ones", "_full", "_random_normal", "_random_uniform");
 
   /** What the registry knows of a call. */
   private record Known(

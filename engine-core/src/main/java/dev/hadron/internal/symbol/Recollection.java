@@ -14,7 +14,6 @@ import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.symbolic.Method;
 import dev.hadron.internal.ops.symbolic.Port;
 import dev.hadron.internal.ops.symbolic.Vertex;
-import dev.hadron.internal.runtime.Tensor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +28,7 @@ import java.util.stream.Stream;
 public final class Recollection {
   private static final String USER = "getSymbol";
 
-  private final Map<Tensor, Vertex> variables = new HashMap<>();
+  private final Map<Origin.Operand, Vertex> variables = new HashMap<>();
   private final Map<Origin, Vertex> calls = new HashMap<>();
   private final Set<String> names;
   private int unnamed;
@@ -39,8 +38,7 @@ public final class Recollection {
     named.forEach(
         (name, array) ->
             variables.put(
-                operand(array).tensor(),
-                Vertex.variable(name, Declared.variable(Handles.type(array)))));
+                operand(array), Vertex.variable(name, Declared.variable(Handles.type(array)))));
   }
 
   /**
@@ -73,7 +71,7 @@ public final class Recollection {
     while (true) {
       Origin call =
           next.source() instanceof Origin.Result result
-                  && !variables.containsKey(next.tensor())
+                  && !variables.containsKey(next)
                   && !calls.containsKey(result.call())
               ? result.call()
               : null;
@@ -100,7 +98,7 @@ public final class Recollection {
   }
 
   private Port port(Origin.Operand operand) {
-    Vertex variable = variables.get(operand.tensor());
+    Vertex variable = variables.get(operand);
     if (variable != null) {
       return variable.output(0);
     }
@@ -119,8 +117,8 @@ public final class Recollection {
       case Origin.Result _, Origin.Given _ ->
           variables
               .computeIfAbsent(
-                  operand.tensor(),
-                  tensor -> Vertex.variable(freshName(), Declared.variable(tensor.type())))
+                  operand,
+                  _ -> Vertex.variable(freshName(), Declared.variable(operand.tensor().type())))
               .output(0);
     };
   }

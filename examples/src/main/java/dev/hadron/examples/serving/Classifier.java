@@ -94,7 +94,8 @@ final class Classifier implements AutoCloseable {
   }
 
   private NDArray outputs(NDArray image) {
-    NDArray batch = info.preprocessing().apply(image).expandDims(0).asType(input.dtype());
+    NDArray batch =
+        info.preprocessing().apply(image).expandDims(0).asType(input.dtype().orElse(DType.FLOAT32));
     NDArray outputs = predictor.predict(batch);
     Shape shape = outputs.shape();
     if (shape.size() == 0 || (shape.rank() > 1 && shape.get(1) != shape.size())) {

@@ -91,7 +91,7 @@ final class PreprocessingOptions {
   }
 
   private Preprocessing impliedBy(ArraySpec input) {
-    List<Long> sizes = input.sizes();
+    List<Long> sizes = input.sizes().orElse(List.of());
     boolean isImage = sizes.size() == 4;
     Preprocessing plain =
         gray || (isImage && sizes.get(1) == 1) ? Preprocessing.gray() : Preprocessing.colour();

@@ -10,6 +10,7 @@ import dev.hadron.gluon.data.Batch;
 import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.internal.Require;
 import dev.hadron.gluon.loss.Loss;
+import dev.hadron.gluon.metric.Metric;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;

@@ -7,6 +7,8 @@ import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.gluon.data.Batch;
 import dev.hadron.gluon.data.DataLoader;
+import dev.hadron.gluon.metric.Mean;
+import dev.hadron.gluon.metric.Metric;
 import dev.hadron.internal.ops.array.Casts;
 import java.util.LinkedHashMap;
 import java.util.List;

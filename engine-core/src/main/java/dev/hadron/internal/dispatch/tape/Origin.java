@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Origin {
   /**
-   * A chain that no backward pass will cut is forgotten at this length, or it would grow for ever.
+   * A chain that no backward pass will cut is forgotten after so many calls that are off the tape,
+   * or it would grow for ever.
    */
-  private static final int MAX_UNTRACKED_DEPTH = 10_000;
+  private static final int MAX_UNTRACKED_DEPTH = 2_000;
 
   /** Where a value came from. */
   public sealed interface Source {}
@@ -32,20 +33,21 @@ public final class Origin {
   public record Opaque(String name) implements Source {}
 
   /** An array that came from outside the recording. */
-  public record Given() implements Source {}
+  public record Given(long version, boolean isTracked) implements Source {}
 
   /** One input. The tensor only tells arrays apart, and may have been released. */
   public record Operand(Tensor tensor, Source source) {
     /** Returns the operand for a value as it is now. */
     public static Operand of(Tensor tensor, @Nullable Link link, @Nullable Source source) {
+      var given = new Given(tensor.storage().version(), link != null);
       if (source == null) {
         boolean isRecorded = link != null && !link.node().isLeaf && !link.node().isSpent();
         return new Operand(
-            tensor, link != null && isRecorded ? new Opaque(link.node().name) : new Given());
+            tensor, link != null && isRecorded ? new Opaque(link.node().name) : given);
       }
       boolean isOverwritten =
           source instanceof Result result && result.version != tensor.storage().version();
-      return new Operand(tensor, isOverwritten ? new Given() : source);
+      return new Operand(tensor, isOverwritten ? given : source);
     }
   }
 
@@ -59,8 +61,8 @@ public final class Origin {
   public Origin(Details call, @Nullable TapeNode node) {
     int depth = 0;
     for (Operand operand : call.operands) {
-      if (node == null && operand.source instanceof Result result) {
-        depth = Math.max(depth, result.call.untrackedDepth + 1);
+      if (operand.source instanceof Result result && result.call.details != null) {
+        depth = Math.max(depth, result.call.untrackedDepth + (node == null ? 1 : 0));
       }
     }
     untrackedDepth = depth % MAX_UNTRACKED_DEPTH;

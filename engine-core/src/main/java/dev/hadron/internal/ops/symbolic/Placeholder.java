@@ -56,7 +56,8 @@ public record Placeholder(Port port) implements Unbound {
           "this call needs the shape and dtype of "
               + this
               + ", which are not known before it is bound. Give every Symbol.variable before it a"
-              + " shape.");
+              + " shape. A loop whose body reads a placeholder must also have one among its"
+              + " sequences or states.");
     }
     return knownType;
   }

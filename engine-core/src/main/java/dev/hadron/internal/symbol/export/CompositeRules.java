@@ -56,7 +56,7 @@ final class CompositeRules {
               when clip.dtype() == DType.FLOAT32 && inputs.getFirst().dtype() == DType.FLOAT32 ->
               CompositeRules::clip;
           case Take take when inputs.getLast().rank() > 0 ->
-              Rules.Rule.as("take", Map.of("axis", take.axis()));
+              Rules.Rule.as("take", Map.of("axis", take.axis(), "mode", "raise"));
           case RandomDrop.Idle idle -> site -> dropout(site, idle.drop(), "training");
           case RandomDrop drop -> site -> dropout(site, drop, "always");
           case BatchNormalization.Moving layer ->

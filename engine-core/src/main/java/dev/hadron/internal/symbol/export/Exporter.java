@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +30,12 @@ import java.util.stream.Stream;
  * those traces, and an axis is free if that gives one and the same graph for each.
  */
 public final class Exporter {
+  /**
+   * Beyond the lengths that sequences are usually cut to. A trace holds no data, so it costs no
+   * more.
+   */
+  private static final long LARGE = 10_007;
+
   private record Axis(int input, int axis) {}
 
   private final List<String> names;
@@ -95,33 +102,48 @@ public final class Exporter {
         axes()
             .filter(other -> size(other) == size(axis) && !free.contains(other))
             .collect(Collectors.toSet());
-    return Stream.of(
-            Set.of(axis),
-            alike.stream().filter(other -> other.axis == axis.axis).collect(Collectors.toSet()),
-            alike)
+    Stream<Set<Axis>> pairs =
+        axes()
+            .filter(other -> alike.contains(other) && !other.equals(axis))
+            .map(other -> Set.of(axis, other));
+    return Stream.concat(
+            Stream.of(
+                Set.of(axis),
+                alike.stream().filter(other -> other.axis == axis.axis).collect(Collectors.toSet()),
+                alike),
+            pairs)
         .distinct();
   }
 
   /**
-   * A distant size shows that the axes can change at all, and a neighbouring one that nothing rests
-   * on a multiple.
+   * A distant size shows that the axes can change at all. Then a neighbouring size shows that
+   * nothing rests on a multiple, and extreme ones that nothing is cut off or treated apart. Size 1
+   * tells nothing, since it broadcasts.
    */
   private boolean admit(Set<Axis> group) {
     long size = size(group.iterator().next());
     Optional<Variant> distant =
         trace(group, 2 * size).or(() -> size / 2 > 1 ? trace(group, size / 2) : Optional.empty());
-    if (distant.isEmpty()) {
+    if (distant.filter(variants.getFirst()::isLike).isEmpty()) {
       return false;
     }
-    var tried = new ArrayList<>(variants);
-    tried.add(distant.get());
-    trace(group, size + (size == 1 ? 2 : 1)).ifPresent(tried::add);
-    List<Variant> added = List.copyOf(tried.subList(variants.size(), tried.size()));
-    if (!added.stream().allMatch(variants.getFirst()::isLike) || !giveOneGraph(tried)) {
-      return false;
+    List<Variant> added =
+        Stream.concat(
+                distant.stream(),
+                LongStream.of(size + 1, 2, 3, LARGE)
+                    .distinct()
+                    .filter(other -> other != size && other != 2 * size)
+                    .boxed()
+                    .flatMap(other -> trace(group, other).stream())
+                    .filter(variant -> !variant.graph().hasEmptyValue()))
+            .toList();
+    boolean holds =
+        added.stream().allMatch(variants.getFirst()::isLike)
+            && giveOneGraph(Stream.concat(variants.stream(), added.stream()).toList());
+    if (holds) {
+      variants.addAll(added);
     }
-    variants.addAll(added);
-    return true;
+    return holds;
   }
 
   private boolean giveOneGraph(List<Variant> all) {

@@ -18,10 +18,6 @@ record Extent(List<Long> values) {
     return values.stream().allMatch(values.getFirst()::equals);
   }
 
-  boolean is(long size) {
-    return isFixed() && value() == size;
-  }
-
   Extent combine(Extent other, LongBinaryOperator function) {
     return new Extent(
         IntStream.range(0, values.size())

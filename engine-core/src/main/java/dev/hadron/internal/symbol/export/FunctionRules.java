@@ -30,24 +30,6 @@ final class FunctionRules {
     }
     Rules.Rule general =
         switch (call.name()) {
-          case "embedding" ->
-              inputs.getLast().rank() == 0
-                  ? null
-                  : site ->
-                      Sketch.callAll(
-                          "Embedding",
-                          Map.of(
-                              "input_dim",
-                              site.data().shape().getFirst().value(),
-                              "output_dim",
-                              site.data().shape().getLast().value(),
-                              "dtype",
-                              site.data().dtype()),
-                          List.of(site.input(1).port(), site.data().port()));
-          case "oneHot" ->
-              inputs.getFirst().rank() == 0
-                  ? null
-                  : Rules.Rule.as("one_hot", Map.of("depth", settings.getFirst()));
           case "pad" ->
               site ->
                   pad(

@@ -93,6 +93,13 @@ record Lowered(List<Ref> inputs, List<Step> steps, List<Ref> outputs) {
     };
   }
 
+  /** MXNet has no empty arrays, so such a size is outside what any graph of it holds for. */
+  boolean hasEmptyValue() {
+    return steps.stream()
+        .flatMap(step -> step.node.types().stream())
+        .anyMatch(type -> type.size() == 0);
+  }
+
   /** All but its sizes and settings. Traces with equal outlines can be walked side by side. */
   List<Object> outline() {
     var numbers = new HashMap<Ref, Integer>();

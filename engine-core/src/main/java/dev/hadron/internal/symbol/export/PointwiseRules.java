@@ -1,5 +1,6 @@
 package dev.hadron.internal.symbol.export;
 
+import dev.hadron.DType;
 import dev.hadron.internal.ir.expr.Program;
 import dev.hadron.internal.ir.primitive.Elementwise;
 import dev.hadron.internal.ops.pointwise.FormulaOp;
@@ -101,11 +102,13 @@ final class PointwiseRules {
           switch (step.fn()) {
             case INPUT -> site.input(step.input());
             case CONSTANT ->
-                sketch.number(
-                    programs.stream()
-                        .map(program -> program.code().get(values.size()).constant().asDouble())
-                        .toList(),
-                    step.type());
+                step.type() == DType.INT64 && step.immediate() >> 53 != step.immediate() >> 63
+                    ? sketch.exactly(step.immediate())
+                    : sketch.number(
+                        programs.stream()
+                            .map(program -> program.code().get(values.size()).constant().asDouble())
+                            .toList(),
+                        step.type());
             case CAST -> sketch.cast(x.getFirst(), step.type());
             case SELECT -> sketch.select(x.get(0), x.get(1), x.get(2));
             case REMAINDER -> remainder(sketch, x.get(0), x.get(1));

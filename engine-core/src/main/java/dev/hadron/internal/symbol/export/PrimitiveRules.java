@@ -128,9 +128,7 @@ final class PrimitiveRules {
   private static List<Port> gather(Site site, int axis) {
     Sketch sketch = site.sketch();
     List<Extent> shape = site.shape();
-    if (shape.get(axis).is(1) && shape.size() > 1) {
-      return site.as("pick", Map.of("axis", axis, "keepdims", true));
-    }
+
     List<Port> coordinates =
         IntStream.range(0, shape.size())
             .mapToObj(

@@ -1,10 +1,16 @@
 package dev.hadron.internal.symbol.export;
 
 import dev.hadron.DType;
+import dev.hadron.Shape;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ir.primitive.Literal;
 import dev.hadron.internal.ops.pointwise.Promotion;
+import dev.hadron.internal.ops.symbolic.Constant;
 import dev.hadron.internal.ops.symbolic.Port;
 import dev.hadron.internal.ops.symbolic.Vertex;
 import dev.hadron.internal.symbol.Named;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -83,6 +89,22 @@ final class Sketch {
         Term.carrier(dtype),
         List.of(),
         value);
+  }
+
+  /** MXNet reads numbers as float64, which does not hold every int64. */
+  Term exactly(long value) {
+    ByteBuffer bytes =
+        ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, value);
+    return new Term(
+        Vertex.call(
+                "",
+                new Constant(new Literal(new TensorType(DType.INT64, Shape.of(1)), bytes)),
+                List.of(),
+                1,
+                Map.of())
+            .output(0),
+        DType.INT64,
+        List.of());
   }
 
   /** Returns a number that may differ between the traces as a size does. */

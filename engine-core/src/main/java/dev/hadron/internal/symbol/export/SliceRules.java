@@ -7,6 +7,7 @@ import dev.hadron.internal.ir.primitive.Slice;
 import dev.hadron.internal.ops.symbolic.Port;
 import dev.hadron.internal.symbol.Named;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -61,10 +62,19 @@ final class SliceRules {
     }
   }
 
+  /**
+   * Returns a bound that gives the position in every trace once it is clipped to the axis, if there
+   * is one.
+   */
   private static long fromSteadyEnd(Extent position, Extent size) {
-    Extent fromEnd = position.combine(size, (at, whole) -> at - whole);
-    return !position.isFixed() && fromEnd.isFixed() && fromEnd.value() < 0
-        ? fromEnd.value()
+    long furthest = Collections.max(position.values());
+    if (size.combine(size, (whole, _) -> Math.min(whole, furthest)).equals(position)) {
+      return furthest;
+    }
+    long fromEnd = Collections.min(position.combine(size, (at, whole) -> at - whole).values());
+    return fromEnd < 0
+            && size.combine(size, (whole, _) -> Math.max(0, whole + fromEnd)).equals(position)
+        ? fromEnd
         : position.value();
   }
 

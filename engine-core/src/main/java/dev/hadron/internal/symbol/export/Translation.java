@@ -3,9 +3,11 @@ package dev.hadron.internal.symbol.export;
 import static java.util.Objects.requireNonNull;
 
 import dev.hadron.DType;
+import dev.hadron.internal.flow.Branch;
 import dev.hadron.internal.flow.Flow;
 import dev.hadron.internal.flow.Foreach;
 import dev.hadron.internal.flow.TracedFlow;
+import dev.hadron.internal.flow.WhileLoop;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.graph.Node;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes one graph, walking its traces side by side. */
 final class Translation {
@@ -125,54 +128,91 @@ final class Translation {
   }
 
   private List<Port> flow(Site site, Flow flow, List<Lowered.Step> steps) {
-    int count = site.inputs().size();
-    int bodyCount = steps.getFirst().bodies().size();
+    List<TensorType> types = site.nodes().getFirst().types();
+    var given = new ArrayList<>(site.inputs().stream().map(Term::port).toList());
+    // MXNet leaves the rows of steps that were not taken undefined, so a further state counts the
+    // steps.
+    boolean isCounted = flow instanceof WhileLoop && types.size() > flow.operandCount();
+    if (isCounted) {
+      given.add(flow.operandCount(), sketch.number(0, DType.FLOAT64).port());
+    }
+    List<Port> variables =
+        IntStream.range(0, given.size()).mapToObj(i -> Subgraph.variable(i).output(0)).toList();
+    List<Port> counter = isCounted ? List.of(variables.get(flow.operandCount())) : List.of();
     List<Subgraph> bodies =
-        IntStream.range(0, bodyCount)
+        IntStream.range(0, steps.getFirst().bodies().size())
             .mapToObj(
-                body ->
-                    new Translation(
-                            steps.stream().map(step -> step.bodies().get(body)).toList(),
-                            IntStream.range(0, count)
-                                .mapToObj(i -> Subgraph.variable(i).output(0))
-                                .toList(),
-                            true)
-                        .asBody(
-                            count,
-                            body == bodyCount - 1 ? flow.operandCount() : 0,
-                            body == 0 && bodyCount > 1))
+                position -> {
+                  var body =
+                      new Translation(
+                          steps.stream().map(step -> step.bodies().get(position)).toList(),
+                          variables.stream().filter(each -> !counter.contains(each)).toList(),
+                          true);
+                  return Subgraph.of(
+                      position == 0 && !(flow instanceof Foreach)
+                          ? body.asCondition()
+                          : body.asStep(flow.operandCount(), counter),
+                      given.size());
+                })
             .toList();
     Flow written =
-        flow instanceof Foreach loop
-            ? new Foreach(loop.sequenceCount(), loop.stateCount(), true)
-            : flow;
-    List<TensorType> types = site.nodes().getFirst().types();
+        switch (flow) {
+          case Foreach loop -> new Foreach(loop.sequenceCount(), loop.stateCount(), true);
+          case WhileLoop loop ->
+              new WhileLoop(loop.stateCount() + counter.size(), loop.maxIterations());
+          case Branch _ -> flow;
+        };
     List<Port> outputs =
         Vertex.call(
                 "",
-                new FlowOperation(written, bodies),
-                site.inputs().stream().map(Term::port).toList(),
-                types.size(),
+                new FlowOperation(written, bodies, true),
+                given,
+                types.size() + counter.size(),
                 Map.of())
             .outputs();
     List<Ref> ofAStep = steps.getFirst().bodies().getLast().outputs();
-    // Stacked scalars have gained an axis.
-    return outputs.stream()
-        .map(
-            port ->
-                types.get(port.output()).rank() > ofAStep.get(port.output()).type().rank()
-                        && types.get(port.output()).rank() == 1
-                    ? Sketch.call("Reshape", Map.of("shape", List.of(-1)), port)
-                    : port)
+    return IntStream.range(0, types.size())
+        .mapToObj(
+            i -> {
+              if (types.get(i).rank() == ofAStep.get(i).type().rank()) {
+                return outputs.get(i);
+              }
+              Port stacked =
+                  types.get(i).rank() == 1
+                      ? Sketch.call("Reshape", Map.of("shape", List.of(-1)), outputs.get(i))
+                      : outputs.get(i); // scalars have gained an axis
+              return isCounted
+                  ? firstRows(stacked, types.get(i).shape().get(0), outputs.getLast())
+                  : stacked;
+            })
         .toList();
   }
 
-  /** MXNet needs a condition of shape (1), and a loop's body to read each of its operands. */
-  private Subgraph asBody(int inputCount, int operandCount, boolean isTest) {
+  private static Port firstRows(Port stacked, long rows, Port count) {
+    Port isTaken =
+        Sketch.call(
+            "broadcast_lesser",
+            Map.of(),
+            Sketch.call("_arange", Map.of("start", 0, "stop", rows, "dtype", DType.FLOAT64)),
+            count);
+    return Sketch.call(
+        "where", Map.of(), isTaken, stacked, Sketch.call("zeros_like", Map.of(), stacked));
+  }
+
+  /** MXNet needs a condition of shape (1). */
+  private List<Port> asCondition() {
+    return labelled(
+        List.of(
+            sketch
+                .reshape(
+                    sketch.cast(term(traces.getFirst().outputs().getFirst()), DType.BOOL),
+                    List.of())
+                .port()));
+  }
+
+  /** MXNet needs a loop's body to read each of its operands. */
+  private List<Port> asStep(int operandCount, List<Port> counter) {
     var heads = new ArrayList<>(traces.getFirst().outputs().stream().map(this::term).toList());
-    if (isTest) {
-      heads.set(0, sketch.reshape(sketch.cast(heads.getFirst(), DType.BOOL), List.of()));
-    }
     Set<Vertex> read = Set.copyOf(Dag.inOrder(heads.stream().map(Term::port).toList(), _ -> true));
     inputs.stream()
         .limit(operandCount)
@@ -189,7 +229,12 @@ final class Translation {
                   sketch.binary(
                       "plus", heads.getFirst(), sketch.cast(zero, heads.getFirst().dtype())));
             });
-    return Subgraph.of(labelled(heads.stream().map(Term::port).toList()), inputCount);
+    return labelled(
+        Stream.concat(
+                heads.stream().map(Term::port),
+                counter.stream()
+                    .map(count -> Sketch.call("_plus_scalar", Map.of("scalar", 1), count)))
+            .toList());
   }
 
   /** The last vertex of a layer gets its name, and the others get names that start with it. */
@@ -198,23 +243,24 @@ final class Translation {
     for (Vertex vertex : Dag.inOrder(heads, _ -> true).reversed()) {
       Lowered.Step step = makers.get(vertex);
       if (step != null && vertex.name().isEmpty()) {
-        String operator = vertex.operation().name();
-        // Hadron's own operators are named after what the user called, so that an error can say it.
-        String stem =
-            operator.startsWith(OwnOperators.PREFIX)
-                ? step.operator()
-                : operator.toLowerCase(Locale.ROOT).replaceFirst("^_", "");
-        if (!step.layer().isEmpty() || operator.startsWith(OwnOperators.PREFIX)) {
-          String prefix = step.layer().isEmpty() ? stem : step.layer() + "_" + stem;
-          vertex.rename(
-              !operator.startsWith(OwnOperators.PREFIX) && taken.add(step.layer())
-                  ? step.layer()
-                  : prefix + taken.size());
-          taken.add(vertex.name());
-        }
+        vertex.rename(nameFor(vertex.operation().name(), step, taken));
+        taken.add(vertex.name());
       }
     }
     return heads;
+  }
+
+  private static String nameFor(String operator, Lowered.Step step, Set<String> taken) {
+    if (operator.startsWith(
+        OwnOperators.PREFIX)) { // After what the user called, so that an error can say it.
+      return (step.layer().isEmpty() ? "" : step.layer() + "_") + step.operator() + taken.size();
+    }
+    return step.layer().isEmpty() || !taken.contains(step.layer())
+        ? step.layer()
+        : step.layer()
+            + "_"
+            + operator.toLowerCase(Locale.ROOT).replaceFirst("^_", "")
+            + taken.size();
   }
 
   private void define(Ref ref, Term term) {

@@ -55,37 +55,37 @@ final class FlowNodes {
   }
 
   static Vertex read(StoredNode node, List<Port> inputs, List<StoredBody> bodies) {
-    int expected =
-        node.operator().equals("_foreach") ? 1 : node.operator().equals("_while_loop") ? 2 : 3;
-    require(bodies.size() == expected, "takes %d subgraphs, but has %d", expected, bodies.size());
-    int outputs = number(node, "num_outputs");
-    require(
-        bodies.stream()
-            .skip(expected > 1 ? 1 : 0)
-            .allMatch(body -> body.dag.heads().size() == outputs),
-        "each body must have num_outputs heads");
     var all = new ArrayList<>(inputs);
     FlowOperation operation =
-        expected == 1
-            ? readForeach(node, inputs.size(), bodies.getFirst())
-            : expected == 2
-                ? readWhile(node, all, bodies)
-                : new FlowOperation(
-                    new Branch(),
-                    IntStream.range(0, 3)
-                        .mapToObj(
-                            i ->
-                                bodies
-                                    .get(i)
-                                    .bound(
-                                        sources(
-                                                node,
-                                                BRANCH_KEYS.get(i),
-                                                bodies.get(i),
-                                                inputs.size())
-                                            ::get))
-                        .toList());
+        switch (node.operator()) {
+          case "_foreach" -> readForeach(node, inputs.size(), counted(bodies, 1).getFirst());
+          case "_while_loop" -> readWhile(node, all, counted(bodies, 2));
+          default -> readBranch(node, inputs.size(), counted(bodies, 3));
+        };
+    int outputs = number(node, "num_outputs");
+    int conditions = operation.flow() instanceof Foreach ? 0 : 1;
+    require(
+        bodies.stream().skip(conditions).allMatch(body -> body.dag.heads().size() == outputs),
+        "each body must have num_outputs heads");
     return Vertex.call(node.name(), operation, all, outputs, node.annotations());
+  }
+
+  private static List<StoredBody> counted(List<StoredBody> bodies, int count) {
+    require(bodies.size() == count, "takes %d subgraphs, but has %d", count, bodies.size());
+    return bodies;
+  }
+
+  private static FlowOperation readBranch(StoredNode node, int inputs, List<StoredBody> bodies) {
+    return new FlowOperation(
+        new Branch(),
+        IntStream.range(0, bodies.size())
+            .mapToObj(
+                i ->
+                    bodies
+                        .get(i)
+                        .bound(sources(node, BRANCH_KEYS.get(i), bodies.get(i), inputs)::get))
+            .toList(),
+        true);
   }
 
   private static FlowOperation readForeach(StoredNode node, int inputs, StoredBody body) {
@@ -102,7 +102,9 @@ final class FlowNodes {
         body.arguments.size());
     checkStateCount(node, states.size());
     return new FlowOperation(
-        new Foreach(sequences.size(), states.size(), true), List.of(body.bound(all::indexOf)));
+        new Foreach(sequences.size(), states.size(), true),
+        List.of(body.bound(all::indexOf)),
+        true);
   }
 
   /** Puts the states in front of the inputs. */
@@ -130,7 +132,8 @@ final class FlowNodes {
                     i ->
                         variables.contains(i)
                             ? variables.indexOf(i)
-                            : states.size() + ofBody.get(i))));
+                            : states.size() + ofBody.get(i))),
+        true);
   }
 
   private static void checkStateCount(StoredNode node, int states) {

@@ -29,6 +29,13 @@ import org.jspecify.annotations.Nullable;
 record Json(Object value, String place) {
   private static final Object ABSENT = new Object();
   private static final long MAX_BYTES = 1L << 28;
+
+  /** About 100,000 nodes. It bounds the heap that a small compressed file can take. */
+  private static final long MAX_TOKENS = 4_000_000;
+
+  /** Loops and branches eight deep. */
+  private static final int MAX_DEPTH = 40;
+
   private static final int GZIP_MAGIC = 0x1f8b;
 
   static final JsonFactory FACTORY =
@@ -37,7 +44,8 @@ record Json(Object value, String place) {
               StreamReadConstraints.builder()
                   .maxDocumentLength(MAX_BYTES)
                   .maxStringLength((int) MAX_BYTES)
-                  .maxNestingDepth(200)
+                  .maxTokenCount(MAX_TOKENS)
+                  .maxNestingDepth(MAX_DEPTH)
                   .build())
           .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)

@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /**
@@ -30,10 +31,14 @@ public final class SymbolReader {
   /** From this version on, files list the variables of auxiliary states. */
   private static final int AUXILIARY_VERSION = 900;
 
-  private static final int MAX_GUESSED_OUTPUTS = 1 << 16;
+  private static final int MAX_OUTPUTS = 1 << 20;
 
   private final int version;
   private final boolean isBody;
+
+  /** Of the whole file. */
+  private final AtomicInteger outputCount;
+
   private final List<Vertex> vertices = new ArrayList<>();
   private final Set<String> variableNames = new HashSet<>();
   private final List<Json> nodes;
@@ -43,7 +48,8 @@ public final class SymbolReader {
 
   private final List<Port> heads;
 
-  private SymbolReader(Json graph, int version, boolean isBody) {
+  private SymbolReader(Json graph, int version, boolean isBody, AtomicInteger outputCount) {
+    this.outputCount = outputCount;
     this.version = version;
     this.isBody = isBody;
     nodes = graph.get("nodes").items();
@@ -54,8 +60,13 @@ public final class SymbolReader {
         .forEach(
             entry ->
                 outputsRead.merge(
-                    part(entry, 0), Math.min(part(entry, 1), MAX_GUESSED_OUTPUTS) + 1, Math::max));
-    nodes.forEach(node -> vertices.add(vertex(node)));
+                    part(entry, 0), Math.min(part(entry, 1), MAX_OUTPUTS) + 1, Math::max));
+    for (Json node : nodes) {
+      vertices.add(vertex(node));
+      if (outputCount.addAndGet(vertices.getLast().outputCount()) > MAX_OUTPUTS) {
+        throw node.malformed("the nodes up to here have more than " + MAX_OUTPUTS + " outputs");
+      }
+    }
     heads = headEntries.stream().map(this::port).toList();
     if (heads.isEmpty()) {
       throw graph.get("heads").malformed("a graph needs an output");
@@ -97,10 +108,13 @@ public final class SymbolReader {
           });
       return new Dag(
           new SymbolReader(
-                  document, mxnet == null ? UNSTAMPED_VERSION : stamp(mxnet).index(), false)
+                  document,
+                  mxnet == null ? UNSTAMPED_VERSION : stamp(mxnet).index(),
+                  false,
+                  new AtomicInteger())
               .heads,
           notes);
-    } catch (Json.Malformed e) {
+    } catch (Json.Malformed | IllegalArgumentException e) {
       throw new IOException(e.getMessage(), e);
     }
   }
@@ -167,7 +181,7 @@ public final class SymbolReader {
   }
 
   private FlowNodes.StoredBody body(Json graph) {
-    var reader = new SymbolReader(graph, version, true);
+    var reader = new SymbolReader(graph, version, true, outputCount);
     List<Vertex> arguments =
         graph.get("arg_nodes").items().stream()
             .map(index -> reader.earlier(index, index.index()))

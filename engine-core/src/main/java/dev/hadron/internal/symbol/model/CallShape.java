@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
  * array, {@code -} is any other value, and brackets hold the parts of a list or a record.
  */
 public record CallShape(String text) {
+  private static final int MAX_DEPTH = 32;
   private static final String INPUT = "hadron_input";
   private static final String OUTPUT = "hadron_output";
 
@@ -56,14 +57,23 @@ public record CallShape(String text) {
   }
 
   public static Optional<CallShape> ofInput(Dag dag) {
-    return Optional.ofNullable(dag.notes().get(INPUT)).map(CallShape::new);
+    return read(dag, INPUT);
   }
 
   public static CallShape ofOutput(Dag dag) {
-    return Optional.ofNullable(dag.notes().get(OUTPUT))
-        .map(CallShape::new)
+    return read(dag, OUTPUT)
         .filter(shape -> shape.arrayCount() == dag.heads().size())
         .orElseGet(() -> flat(dag.heads().size()));
+  }
+
+  /** A note that is not well formed is passed over, since the graph runs without it. */
+  private static Optional<CallShape> read(Dag dag, String key) {
+    String text = dag.notes().getOrDefault(key, "");
+    String rest = text;
+    for (int depth = 0; depth < MAX_DEPTH; depth++) {
+      rest = rest.replaceAll("\\[[*-]*+]", "*");
+    }
+    return rest.equals("*") ? Optional.of(new CallShape(text)) : Optional.empty();
   }
 
   public int arrayCount() {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.NDArray;
 import dev.hadron.internal.ops.symbolic.Role;
+import dev.hadron.internal.ops.symbolic.Vertex;
 import dev.hadron.internal.symbol.Dag;
+import dev.hadron.internal.symbol.Declared;
 import dev.hadron.internal.symbol.Evaluation;
 import dev.hadron.internal.symbol.Inference;
 import dev.hadron.internal.symbol.Mismatches;
@@ -105,8 +107,23 @@ public record Model(Dag dag, List<String> inputs, Map<String, NDArray> parameter
    * Gluon names a call's arguments data0, data1 and so on, in whatever order the graph reads them.
    */
   public static List<String> inputsOf(Dag dag, Set<String> parameters) {
+    List<String> marked =
+        dag.variables().values().stream()
+            .filter(
+                variable ->
+                    Declared.position(variable).isPresent()
+                        && !parameters.contains(variable.name()))
+            .sorted(Comparator.comparing(variable -> Declared.position(variable).orElseThrow()))
+            .map(Vertex::name)
+            .toList();
+    // Some converters stored their example input with the parameters.
     List<String> found =
-        dag.variables(Role.DATA).stream().filter(name -> !parameters.contains(name)).toList();
+        dag.variables(Role.DATA).stream()
+            .filter(name -> !parameters.contains(name) || name.equals("data"))
+            .toList();
+    if (!marked.isEmpty()) {
+      return Stream.concat(marked.stream(), found.stream()).distinct().toList();
+    }
     Optional<List<String>> called =
         CallShape.ofInput(dag).map(CallShape::inputNames).filter(names -> names.containsAll(found));
     return called.orElseGet(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.NDArray;
 import dev.hadron.internal.base.AtomicFile;
 import dev.hadron.internal.base.FileErrors;
+import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.mxnet.OwnOperators;
 import dev.hadron.internal.mxnet.Registry;
 import dev.hadron.internal.ops.Handles;
@@ -14,6 +15,7 @@ import dev.hadron.internal.ops.symbolic.Role;
 import dev.hadron.internal.ops.symbolic.Vertex;
 import dev.hadron.internal.symbol.Dag;
 import dev.hadron.internal.symbol.Declared;
+import dev.hadron.internal.symbol.FlowOperation;
 import dev.hadron.internal.symbol.Mismatches;
 import dev.hadron.internal.symbol.Named;
 import dev.hadron.internal.symbol.json.SymbolReader;
@@ -27,6 +29,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads and writes MXNet's pair of files. Arrays that it makes belong to the caller's scope. */
@@ -98,13 +102,14 @@ public final class ModelFiles {
   public static void save(Path prefix, Model model) {
     var arrays = new LinkedHashMap<String, NDArray>();
     var parameters = new HashMap<>(model.parameters());
-    Dag dag = withoutConstants(model.dag(), parameters);
+    Dag dag = withoutConstants(withInputOrder(model), parameters);
+    Set<String> auxiliary = auxiliaryInMxnet(dag);
     dag.variables().keySet().stream()
         .filter(parameters::containsKey)
         .forEach(
             name ->
                 arrays.put(
-                    (dag.role(name) == Role.AUXILIARY ? "aux:" : "arg:") + name,
+                    (auxiliary.contains(name) ? "aux:" : "arg:") + name,
                     requireNonNull(parameters.get(name))));
     Path symbol = Path.of(prefix + "-symbol.json");
     Path values = Path.of(prefix + "-0000.params");
@@ -118,6 +123,43 @@ public final class ModelFiles {
     } catch (IOException e) {
       throw FileErrors.cannot("write", symbol, e);
     }
+  }
+
+  /** To MXNet, the states inside a loop or a branch are arguments. */
+  private static Set<String> auxiliaryInMxnet(Dag dag) {
+    return dag.vertices().stream()
+        .filter(vertex -> !vertex.isVariable() && !(vertex.operation() instanceof FlowOperation))
+        .flatMap(
+            vertex ->
+                Shapes.range(0, vertex.inputs().size()).stream()
+                    .filter(input -> vertex.operation().role(input) == Role.AUXILIARY)
+                    .map(input -> vertex.inputs().get(input).name()))
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * Marks the inputs, unless loading would find them in this order anyway. A label stays optional.
+   */
+  private static Dag withInputOrder(Model model) {
+    Dag dag = model.dag();
+    List<String> inputs =
+        model.inputs().stream()
+            .filter(name -> !dag.variables().containsKey(name) || dag.role(name) != Role.LABEL)
+            .toList();
+    if (inputs.equals(Model.inputsOf(dag, model.parameters().keySet()))) {
+      return dag;
+    }
+    return new Dag(
+        dag.splice(
+            dag.variables().values().stream()
+                .filter(variable -> inputs.contains(variable.name()))
+                .collect(
+                    Collectors.toMap(
+                        Vertex::name,
+                        variable ->
+                            Declared.asInput(variable, inputs.indexOf(variable.name()))
+                                .output(0)))),
+        dag.notes());
   }
 
   /** MXNet has no constants, so each becomes a parameter that is not trained. */

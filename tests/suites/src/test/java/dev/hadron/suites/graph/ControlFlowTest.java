@@ -349,4 +349,28 @@ class ControlFlowTest {
           "(3, 2)");
     }
   }
+
+  @Test
+  void anOutputIsWhatItWasWhenItsStepEnded() {
+    for (boolean isHybrid : List.of(false, true)) {
+      try (var block =
+          Functions.<NDArray, NDArray>block(
+              isHybrid,
+              rows -> {
+                NDArray total = NDArray.scalar(0);
+                return ControlFlow.foreach(
+                        List.of(rows),
+                        List.of(),
+                        (row, none) -> {
+                          total.addInPlace(row.getFirst());
+                          return new Step(List.of(total), none);
+                        })
+                    .outputs()
+                    .getFirst()
+                    .add(total);
+              })) {
+        assertValues(block.apply(NDArray.of(new float[] {1, 2, 3})), 7, 9, 12);
+      }
+    }
+  }
 }

@@ -8,6 +8,7 @@ import static dev.hadron.testing.ArrayAssertions.assertClose;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
+import dev.hadron.graph.ControlFlow;
 import dev.hadron.graph.Symbol;
 import dev.hadron.ops.Sampling;
 import dev.hadron.suites.support.Functions;
@@ -143,5 +144,35 @@ class ExecutorTest {
         "no argument 'spare'",
         "'fc2_weight' has shape (3, 6)",
         "'bn_moving_var' cannot have a gradient");
+  }
+
+  @Test
+  void whatThePathDidNotReachHasAGradientOfZero() {
+    NDArray a = Symbol.variable("a");
+    NDArray b = Symbol.variable("b");
+    try (var executor =
+        Symbol.of(ControlFlow.cond(Symbol.variable("c"), () -> a.mul(2), () -> b.mul(3)))
+            .bind(
+                Map.of("a", NDArray.ones(1), "b", NDArray.ones(1), "c", NDArray.ones(1)),
+                Map.of("a", GradientMode.WRITE))) {
+      for (int condition : new int[] {1, 0}) {
+        executor.forward(Map.of("c", NDArray.of(new int[] {condition})), true);
+        executor.backward();
+        assertValues(executor.gradient("a"), 2 * condition);
+      }
+    }
+  }
+
+  @Test
+  void boundArraysCanBeSwapped() {
+    try (var executor =
+        Symbol.of(Symbol.variable("a").sub(Symbol.variable("b")))
+            .bind(Map.of("a", NDArray.ones(1), "b", NDArray.zeros(1)))) {
+      assertValues(
+          executor
+              .forward(Map.of("a", executor.array("b"), "b", executor.array("a")), false)
+              .getFirst(),
+          -1);
+    }
   }
 }

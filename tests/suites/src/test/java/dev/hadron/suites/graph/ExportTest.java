@@ -1,6 +1,7 @@
 package dev.hadron.suites.graph;
 
 import static dev.hadron.suites.support.Checks.assertRefused;
+import static dev.hadron.suites.support.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,6 +13,7 @@ import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Operators;
 import dev.hadron.Shape;
+import dev.hadron.TaskFailedException;
 import dev.hadron.gluon.ArraySpec;
 import dev.hadron.gluon.Initializer;
 import dev.hadron.gluon.Layer;
@@ -323,6 +325,38 @@ class ExportTest {
                                         "LRN", Map.of("nsize", "3"), in.getFirst().expandDims(3))
                                     .mul(2)))
                     .apply(x)),
+        new Case(
+            "a cut to a length",
+            "012",
+            x ->
+                x.slice(1, 0, 7)
+                    .sum(1)
+                    .add(x.slice(1, 0, Math.min(8, x.shape().get(1))).mean(1))
+                    .add(x.slice(1, -7, Long.MAX_VALUE).max(1))),
+        new Case("a roll", "02", x -> x.roll(4, 1)),
+        new Case(
+            "the larger of two sizes",
+            "",
+            x ->
+                x.div(
+                    Math.max(
+                        x.shape().get(0) + 4, Math.max(x.shape().get(1) + 1, x.shape().get(2))))),
+        new Case(
+            "a large integer",
+            "012",
+            x -> x.gt(0).asType(DType.INT64).add(6364136223846793005L).sub(6364136223846793000L)),
+        new Case(
+            "the rows of a whileLoop",
+            "012",
+            x -> {
+              ControlFlow.Step all =
+                  ControlFlow.whileLoop(
+                      List.of(x, NDArray.scalar(0)),
+                      s -> s.getLast().lt(2),
+                      s -> new ControlFlow.Step(s, List.of(s.getFirst().sin(), s.getLast().add(1))),
+                      4);
+              return all.outputs().getFirst().add(all.outputs().getLast().reshape(4, 1, 1, 1));
+            }),
         new Case("a composite", "012", x -> new Scaled().apply(x)),
         new Case(
             "operators by name",
@@ -363,7 +397,7 @@ class ExportTest {
             IntStream.range(0, 3)
                 .mapToObj(axis -> each.freeAxes.contains("" + axis) ? ArraySpec.ANY : example[axis])
                 .toList(),
-            loaded.inputs().getFirst().sizes());
+            loaded.inputs().getFirst().sizes().orElseThrow());
         for (long[] sizes : List.of(example, new long[] {7, 9, 11}, new long[] {1, 3, 4})) {
           NDArray x =
               Sampling.normal(
@@ -625,6 +659,40 @@ class ExportTest {
           () -> predictor.predict(NDArray.ones(4, 3)),
           "'data' is float32 (4, 3)",
           "(2, ?)");
+    }
+  }
+
+  @Test
+  void aBatchIsFreeEvenIfItsExampleEqualsAnotherSize() {
+    try (var block =
+            Functions.<List<NDArray>, NDArray>block(
+                false, in -> in.getFirst().matmul(table(5, 6)).add(in.getLast().sum(0)));
+        var predictor = Predictor.of(block, List.of(NDArray.ones(5, 5), NDArray.ones(2, 5, 6)))) {
+      assertEquals(
+          "[data0: float32 (?, 5), data1: float32 (?, ?, 6)]", predictor.inputs().toString());
+    }
+  }
+
+  @Test
+  void aTokenOutsideTheTableStillFails() {
+    try (var block =
+            Functions.<NDArray, NDArray>block(false, ids -> Nn.embedding(ids, table(5, 2)));
+        var predictor = Predictor.of(block, NDArray.of(new int[] {1, 2}))) {
+      assertRefused(
+          TaskFailedException.class, () -> predictor.predict(NDArray.of(new int[] {99})), "99");
+    }
+  }
+
+  @Test
+  void theOrderOfASymbolBlocksInputsIsSaved() {
+    Symbol difference =
+        Symbol.of(
+            Functions.call("elemwise_sub", Map.of(), Symbol.variable("a"), Symbol.variable("b")));
+    try (var block = SymbolBlock.of(difference, Map.of(), List.of("b", "a"))) {
+      block.export(folder.resolve("model"));
+    }
+    try (var loaded = SymbolBlock.load(Models.symbol(folder), Models.params(folder))) {
+      assertValues(loaded.apply(List.of(NDArray.ones(1), NDArray.zeros(1))).getFirst(), -1);
     }
   }
 }

@@ -142,6 +142,9 @@ class GraphFilesTest {
             "but there are 1"),
         Arguments.of(node("_cond", "", "[0, 0, 0]"), "subgraphs: it is missing"),
         Arguments.of("{'op': 'relu', 'inputs': []}", "nodes[1].name: it is missing"),
+        Arguments.of(
+            node("unknown", "", "[0, 0, 0]") + "," + node("relu", "", "[1, 2000000, 0]"),
+            "more than 1048576 outputs"),
         Arguments.of("7", "nodes[1]: it must be an object"));
   }
 

@@ -34,6 +34,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -130,8 +131,8 @@ class PredictorTest {
           List.of(
               new ArraySpec(
                   "data",
-                  DType.FLOAT32,
-                  List.of(ArraySpec.ANY, inputs.get("data").shape().get(1)))),
+                  Optional.of(DType.FLOAT32),
+                  Optional.of(List.of(ArraySpec.ANY, inputs.get("data").shape().get(1))))),
           predictor.inputs());
       assertEquals(
           outputs.keySet().stream()
@@ -139,8 +140,8 @@ class PredictorTest {
                   name ->
                       new ArraySpec(
                           name,
-                          DType.FLOAT32,
-                          List.of(ArraySpec.ANY, outputs.get(name).shape().get(1))))
+                          Optional.of(DType.FLOAT32),
+                          Optional.of(List.of(ArraySpec.ANY, outputs.get(name).shape().get(1)))))
               .toList(),
           predictor.outputs());
       assertEquals(-1, params.read());
@@ -207,12 +208,19 @@ class PredictorTest {
                       .forEach(_ -> calls.add(predictor.predictAsync(Map.of("data", input))));
                   input.close();
                   calls.stream().skip(1).forEach(call -> assertTrue(call.cancel(true)));
-                  var closing =
-                      CompletableFuture.runAsync(
-                          predictor::close, task -> Thread.ofVirtual().start(task));
-                  assertFalse(closing.isDone());
+                  var wasDone = new CompletableFuture<Boolean>();
+                  Thread closer =
+                      Thread.ofPlatform()
+                          .start(
+                              () -> {
+                                predictor.close();
+                                wasDone.complete(calls.getFirst().isDone());
+                              });
+                  while (closer.isAlive() && closer.getState() != Thread.State.WAITING) {
+                    Thread.onSpinWait();
+                  }
                   gate.complete(true);
-                  closing.join();
+                  assertTrue(wasDone.join());
                 })
             .stream()
             .filter(kernel -> !kernel.name().equals("copy"))

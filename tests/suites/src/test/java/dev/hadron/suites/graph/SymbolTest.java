@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.hadron.Autograd;
 import dev.hadron.DType;
+import dev.hadron.GradientMode;
 import dev.hadron.Index;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
@@ -285,5 +286,50 @@ class SymbolTest {
         symbol.toDot(Map.of("x", Shape.of(2))));
     symbol.save(folder.resolve("odd.json"));
     assertEquals(List.of(name + "_output"), Symbol.load(folder.resolve("odd.json")).outputs());
+  }
+
+  @Test
+  void aRecordedGraphKeepsDetachAndTellsAnArraysContentsApart() {
+    NDArray x = NDArray.ones(1);
+    x.attachGrad();
+    NDArray scratch = NDArray.ones(1);
+    NDArray y =
+        Autograd.record(
+            () -> {
+              NDArray first = x.mul(x.detach()).add(scratch);
+              scratch.fill(5);
+              return first.add(scratch);
+            });
+    Symbol symbol = Autograd.getSymbol(y, Map.of("x", x));
+    try (var executor =
+        symbol.bind(
+            Map.of("x", x, "var0", NDArray.ones(1), "var1", scratch),
+            Map.of("x", GradientMode.WRITE))) {
+      assertValues(executor.forward(true).getFirst(), 7);
+      executor.backward();
+      assertValues(executor.gradient("x"), 1);
+    }
+  }
+
+  @Test
+  void anOpenSizeComesFromTheDataAndNeverFromAWeight() throws IOException {
+    Symbol peephole =
+        Symbol.load(
+            Files.writeString(
+                folder.resolve("cell.json"),
+                """
+                {"nodes": [{"op": "_zeros", "name": "c", "attrs": {"shape": "(0, 0)"}, "inputs": []},
+                  {"op": "null", "name": "w", "attrs": {"__shape__": "(1, 2)", "__lr_mult__": "1"}, "inputs": []},
+                  {"op": "null", "name": "x", "inputs": []}, {"op": "exp", "name": "scaled", "inputs": [[1, 0, 0]]},
+                  {"op": "broadcast_mul", "name": "peep", "inputs": [[3, 0, 0], [0, 0, 0]]},
+                  {"op": "elemwise_add", "name": "sum", "inputs": [[4, 0, 0], [2, 0, 0]]}],
+                 "heads": [[5, 0, 0]], "attrs": {"mxnet_version": ["int", 10500]}}\
+                """));
+    assertEquals(
+        Optional.of(Shape.of(7, 2)), peephole.infer(Map.of("x", Shape.of(7, 2))).shape("c"));
+    assertRefused(
+        IllegalArgumentException.class,
+        () -> Symbol.of(Symbol.variable("x", Shape.of(1)).add(Symbol.variable("x", Shape.of(2)))),
+        "two variables are named 'x'");
   }
 }

@@ -44,6 +44,9 @@ class DocumentationTest {
                   ".testing",
                   ".gluon",
                   ".gluon.data",
+                  ".gluon.image",
+                  ".gluon.metric",
+                  ".gluon.train",
                   ".gluon.loss",
                   ".gluon.nn",
                   ".gluon.optim")
