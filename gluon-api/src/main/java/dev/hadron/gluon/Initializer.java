@@ -1,13 +1,14 @@
 package dev.hadron.gluon;
 
+import static dev.hadron.internal.ops.Refusals.require;
+
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.internal.Require;
-import dev.hadron.internal.ir.Shapes;
 import dev.hadron.ops.Sampling;
 
-/** Makes a parameter's first values. */
+/** Makes a parameter's first values. The built-in ones make float32, which it converts. */
 @FunctionalInterface
 public interface Initializer {
   /** Returns an array of this shape. */
@@ -16,6 +17,16 @@ public interface Initializer {
   /** Gives every element one value. */
   static Initializer constant(double value) {
     return shape -> NDArray.full(shape, value, DType.FLOAT32);
+  }
+
+  /** Gives every element 0. */
+  static Initializer zeros() {
+    return constant(0);
+  }
+
+  /** Gives every element 1. */
+  static Initializer ones() {
+    return constant(1);
   }
 
   /** Draws evenly between {@code -bound} and {@code bound}. */
@@ -32,18 +43,37 @@ public interface Initializer {
 
   /**
    * Draws evenly within {@code sqrt(6 / (fanIn + fanOut))}, for a weight of shape (outputs, inputs,
-   * ...).
+   * ...). {@link Xavier} has the settings.
    */
   static Initializer xavier() {
-    return shape -> {
-      if (shape.rank() < 2) {
-        throw new IllegalArgumentException(
-            "Initializer.xavier: a weight needs at least two axes, but its shape is "
-                + shape
-                + ". Give that parameter an initializer of its own.");
-      }
-      long fans = (shape.get(0) + shape.get(1)) * Shapes.part(shape, 2, shape.rank()).size();
-      return uniform(Math.sqrt(6.0 / Math.max(1, fans))).create(shape);
-    };
+    return Xavier.of();
+  }
+
+  /** Draws from the normal distribution with variance {@code 2 / fanIn}, which suits ReLU. */
+  static Initializer he() {
+    return Xavier.msraPrelu(0).fanIn();
+  }
+
+  /**
+   * Draws a weight that, as a matrix (outputs, everything else), has orthogonal rows of this
+   * length; or columns, if they are fewer.
+   */
+  static Initializer orthogonal(double scale) {
+    Require.positive("Initializer.orthogonal", "scale", scale);
+    return shape -> StructuredWeights.orthogonal(shape, scale);
+  }
+
+  /** Fills each kernel of a transposed 2-D convolution with the filter for bilinear upsampling. */
+  static Initializer bilinear() {
+    return StructuredWeights::bilinear;
+  }
+
+  /** Fills an LSTM's bias with zeros, but for the forget gate, the second of its four parts. */
+  static Initializer lstmBias(double forgetBias) {
+    require(
+        Double.isFinite(forgetBias),
+        "Initializer.lstmBias: the forget bias must be finite, but it is %s",
+        forgetBias);
+    return shape -> StructuredWeights.lstmBias(shape, forgetBias);
   }
 }

@@ -2,6 +2,7 @@ package dev.hadron.gluon.internal;
 
 import static dev.hadron.internal.ops.Refusals.require;
 
+import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.Shapes;
@@ -73,21 +74,21 @@ public final class Targets {
 
   /** Returns where labels are not the ignored one. They compare as numbers, whatever the dtype. */
   public static NDArray counted(NDArray labels, long ignored) {
-    return Casts.widen(labels).ne((double) ignored);
+    return Casts.ifNeeded(labels, DType.FLOAT64).ne((double) ignored);
   }
 
   /**
-   * Returns the values of the labels' classes. The labels are as {@link #alongClasses} gives them.
+   * Returns the values of the labels' classes. The labels are as {@link #alongClasses} gives them,
+   * and one that is not a class fails the result.
    */
   public static NDArray pick(NDArray values, int axis, NDArray labels) {
-    return Ops.apply(new Gather(axis), values, classes("label", labels, values.shape().get(axis)));
+    return Ops.apply(new Gather(axis), values, labels);
   }
 
-  /**
-   * Returns x, which fails if an element is outside 0 to 1. NaN passes, and shows in the result.
-   */
-  public static NDArray probabilities(String role, NDArray x) {
-    return Elements.checked(x, x.lt(0).or(x.gt(1)).not(), "a " + role + " must be from 0 to 1");
+  /** Returns p, which fails if an element is outside 0 to 1. NaN passes, as it does in scores. */
+  public static NDArray probabilities(NDArray p) {
+    return Elements.checked(
+        p, p.lt(0).or(p.gt(1)).not(), "a predicted probability must be from 0 to 1");
   }
 
   private static long[] withoutOnes(Shape shape) {

@@ -5,6 +5,8 @@ import dev.hadron.gluon.internal.Require;
 import dev.hadron.gluon.internal.Targets;
 import dev.hadron.internal.ops.array.Views;
 import dev.hadron.internal.ops.index.Positions;
+import dev.hadron.internal.ops.pointwise.Elements;
+import java.util.OptionalLong;
 
 /**
  * The share of samples whose highest score is their label's. Of equal scores, the first wins. The
@@ -12,7 +14,7 @@ import dev.hadron.internal.ops.index.Positions;
  * Each setting returns a new, empty metric.
  */
 public final class Accuracy extends RunningMetric {
-  private record Hits(int axis, int top) implements Statistic {
+  private record Hits(int axis, int top, OptionalLong ignored) implements Statistic {
     @Override
     public String name() {
       return top == 1 ? "accuracy" : "top_k_accuracy_" + top;
@@ -20,11 +22,21 @@ public final class Accuracy extends RunningMetric {
 
     @Override
     public NDArray summarize(NDArray prediction, NDArray label) {
+      if (ignored.isEmpty()) {
+        return Statistic.mean(isRight(prediction, label));
+      }
+      NDArray isCounted = Targets.counted(label, ignored.getAsLong());
+      NDArray isRight = isRight(prediction, Elements.keep(label, isCounted, 0));
+      return Statistic.ratio(
+          Views.reshape(isRight, label.shape()).and(isCounted).sum(), isCounted.sum());
+    }
+
+    private NDArray isRight(NDArray prediction, NDArray label) {
       if (top > 1) {
-        return Statistic.mean(isAmongTop(prediction, label));
+        return isAmongTop(prediction, label);
       }
       var decisions = Decisions.of(name(), prediction, label, axis, Decisions.ANY_CLASSES);
-      return Statistic.mean(decisions.predicted().eq(decisions.actual()));
+      return decisions.predicted().eq(decisions.actual());
     }
 
     /** Counts the classes ahead of the label's, which needs no sort. */
@@ -44,7 +56,7 @@ public final class Accuracy extends RunningMetric {
 
   /** Starts with no samples, for scores whose last axis holds the classes. */
   public Accuracy() {
-    this(new Hits(-1, 1));
+    this(new Hits(-1, 1, OptionalLong.empty()));
   }
 
   private Accuracy(Hits hits) {
@@ -59,11 +71,17 @@ public final class Accuracy extends RunningMetric {
 
   /** Sets the axis that holds the classes. */
   public Accuracy axis(int axis) {
-    return new Accuracy(new Hits(axis, hits.top()));
+    return new Accuracy(new Hits(axis, hits.top(), hits.ignored()));
   }
 
   /** Counts a sample as right if its label has one of the {@code k} highest scores. */
   public Accuracy top(int k) {
-    return new Accuracy(new Hits(hits.axis(), Require.atLeast("Accuracy", "top count", k, 1)));
+    return new Accuracy(
+        new Hits(hits.axis(), Require.atLeast("Accuracy", "top count", k, 1), hits.ignored()));
+  }
+
+  /** Leaves out the positions that have this label, such as padding. */
+  public Accuracy ignoreLabel(long label) {
+    return new Accuracy(new Hits(hits.axis(), hits.top(), OptionalLong.of(label)));
   }
 }

@@ -45,6 +45,7 @@ class DocumentationTest {
                   ".gluon",
                   ".gluon.data",
                   ".gluon.loss",
+                  ".gluon.metric",
                   ".gluon.nn",
                   ".gluon.optim")
               .map(name -> "import dev.hadron" + name + ".*;")
