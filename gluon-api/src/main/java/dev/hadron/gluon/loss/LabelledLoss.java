@@ -5,8 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.NDArray;
 import java.util.List;
 
-/** A built-in loss of a prediction and a label. */
-abstract class LabelledLoss<L> extends WeightedLoss<L> implements Loss {
+/**
+ * A built-in loss of a prediction and a label.
+ *
+ * @param <L> the loss itself, which each setting returns
+ */
+public abstract class LabelledLoss<L> extends WeightedLoss<L> implements Loss {
   LabelledLoss(Formula formula, Weighting weighting) {
     super(formula, weighting);
   }

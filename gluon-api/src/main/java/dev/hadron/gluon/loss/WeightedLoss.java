@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a formula as one operator, and weighs and reduces its terms.
+ * A built-in loss, with the settings that all of them have. It runs as one operator.
  *
  * @param <L> the loss itself, which each setting returns
  */
-abstract class WeightedLoss<L> {
+public abstract class WeightedLoss<L> {
   record Weighting(double weight, int batchAxis) {
     static final Weighting PLAIN = new Weighting(1, 0);
   }

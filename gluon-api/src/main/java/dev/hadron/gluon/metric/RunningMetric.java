@@ -8,8 +8,8 @@ import dev.hadron.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the summary of a statistic, on the device of the first batch. */
-abstract class RunningMetric implements Metric {
+/** A built-in metric. It keeps its state on the device of the first batch. */
+public abstract class RunningMetric implements Metric {
   private record Summarize(Statistic statistic) implements Composite {
     @Override
     public String name() {
