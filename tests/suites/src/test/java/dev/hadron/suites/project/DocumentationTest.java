@@ -48,6 +48,7 @@ class DocumentationTest {
                   ".gluon.metric",
                   ".gluon.train",
                   ".gluon.loss",
+                  ".gluon.metric",
                   ".gluon.nn",
                   ".gluon.optim")
               .map(name -> "import dev.hadron" + name + ".*;")
