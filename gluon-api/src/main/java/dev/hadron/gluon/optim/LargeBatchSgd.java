@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.gluon.internal.Require;
-import dev.hadron.internal.compile.plan.Step;
 import java.util.List;
 
 /**

@@ -1,7 +1,6 @@
 package dev.hadron.gluon.optim;
 
 import dev.hadron.NDArray;
-import dev.hadron.internal.compile.plan.Step;
 import dev.hadron.ops.Sampling;
 import java.util.List;
 

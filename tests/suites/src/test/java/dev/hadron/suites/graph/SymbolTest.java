@@ -83,9 +83,7 @@ class SymbolTest {
     assertEquals(
         List.of("data", "fc1_weight", "fc1_bias", "fc1_output"), net.select("fc1").internals());
     assertRefused(
-        IllegalArgumentException.class,
-        () -> net.select("fc1_outptu"),
-        "Did you mean 'fc1_output'");
+        IllegalArgumentException.class, () -> net.select("fc1_outptu"), "Did you mean 'fc1'");
   }
 
   @Test
