@@ -48,7 +48,6 @@ class DocumentationTest {
                   ".gluon.metric",
                   ".gluon.train",
                   ".gluon.loss",
-                  ".gluon.metric",
                   ".gluon.nn",
                   ".gluon.optim")
               .map(name -> "import dev.hadron" + name + ".*;")
