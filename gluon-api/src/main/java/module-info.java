@@ -9,10 +9,19 @@ module dev.hadron.gluon {
   requires com.twelvemonkeys.imageio.webp;
   requires java.desktop;
   requires me.tongfei.progressbar;
+  requires org.apache.commons.codec;
+  requires org.apache.commons.compress;
+  requires org.apache.commons.csv;
+  requires org.apache.commons.io;
+  requires org.apache.commons.lang3;
   requires org.slf4j;
 
   exports dev.hadron.gluon;
   exports dev.hadron.gluon.data;
+  exports dev.hadron.gluon.data.recordio;
+  exports dev.hadron.gluon.data.table;
+  exports dev.hadron.gluon.data.text;
+  exports dev.hadron.gluon.data.vision;
   exports dev.hadron.gluon.image;
   exports dev.hadron.gluon.loss;
   exports dev.hadron.gluon.metric;

@@ -2,8 +2,10 @@ package dev.hadron.gluon.data;
 
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
+import dev.hadron.gluon.data.internal.HostArrays;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.index.Take;
+import java.util.Map;
 
 /** A dataset that is one large batch in memory. */
 record ArrayDataset(Batch all) implements Dataset {
@@ -24,23 +26,15 @@ record ArrayDataset(Batch all) implements Dataset {
 
   @Override
   public Batch get(int... indices) {
-    for (int index : indices) {
-      if (index < 0 || index >= size()) {
-        throw new IllegalArgumentException(
-            "a dataset of " + size() + " samples has no sample " + index);
-      }
-    }
+    Indices.require(size(), indices);
     return Scope.call(
         () -> {
           NDArray positions = NDArray.of(indices);
-          return new Batch(rows(all.data(), positions), rows(all.label(), positions));
+          return new Batch(
+              all.arrays().stream()
+                  .map(array -> Ops.apply(new Take(0), array, HostArrays.beside(array, positions)))
+                  .toList(),
+              Map.of());
         });
-  }
-
-  private static NDArray rows(NDArray array, NDArray positions) {
-    return Ops.apply(
-        new Take(0),
-        array,
-        array.context().equals(positions.context()) ? positions : positions.to(array.context()));
   }
 }

@@ -12,8 +12,8 @@ import java.util.stream.Collectors;
  * The arrays of some samples, each with the samples along its first axis. The first array is the
  * data and the last is the label.
  *
- * @param lengths for each array that was padded, by its place in {@code arrays}, the samples'
- *     lengths before that
+ * @param lengths for each array that was {@linkplain Dataset#padded padded}, by its place in {@code
+ *     arrays}, the samples' lengths before that
  */
 public record Batch(List<NDArray> arrays, Map<Integer, NDArray> lengths) implements AutoCloseable {
   /** Checks that the arrays hold equally many samples. */

@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.DType;
 import dev.hadron.NDArray;
+import dev.hadron.Scope;
 import dev.hadron.Shape;
+import dev.hadron.gluon.data.internal.HostArrays;
 import dev.hadron.internal.base.FileErrors;
-import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.TensorType;
-import dev.hadron.internal.ops.Handles;
-import dev.hadron.internal.runtime.HostAccess;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -88,16 +87,42 @@ public final class Idx {
       throw new IOException(
           "the file is truncated: it declares " + type + ", which is more than it can hold");
     }
-    return Handles.wrap(
-        HostAccess.create(
-            Layout.contiguous(type),
-            memory -> {
-              try {
-                readValues(in, width, memory, dtype.bytes());
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    return HostArrays.create(
+        dtype,
+        type.shape(),
+        memory -> {
+          try {
+            readValues(in, width, memory, dtype.bytes());
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  /**
+   * Returns a dataset of images, as (height, width, 1), and their labels, as int32.
+   *
+   * @throws UncheckedIOException naming the files, if they are not that or are not a pair
+   */
+  public static Dataset images(Path imageFile, Path labelFile) {
+    Batch all =
+        Scope.call(
+            () -> {
+              NDArray images = read(imageFile);
+              NDArray labels = read(labelFile);
+              if (images.shape().rank() != 3
+                  || labels.dtype().isFloating()
+                  || !labels.shape().equals(Shape.of(images.shape().get(0)))) {
+                throw FileErrors.cannot(
+                    "read",
+                    imageFile + " with " + labelFile,
+                    new IOException(
+                        "they must hold images and a whole number for each, but hold %s and %s %s"
+                            .formatted(images.shape(), labels.dtype(), labels.shape())));
               }
-            }));
+              return new Batch(images.expandDims(3), labels.asType(DType.INT32));
+            });
+    return new ArrayDataset(all);
   }
 
   private static Shape readShape(DataInputStream in, int rank) throws IOException {
