@@ -1,6 +1,8 @@
 package dev.hadron.ops;
 
+import static dev.hadron.internal.ops.Refusals.requireFloating;
 import static dev.hadron.internal.ops.Refusals.requireRank;
+import static dev.hadron.internal.ops.Refusals.requireShape;
 
 import dev.hadron.DType;
 import dev.hadron.NDArray;
@@ -163,6 +165,23 @@ public final class Nn {
               in.get(2),
               last,
               in.get(0).dtype());
+        });
+  }
+
+  /** Returns {@code gamma x / sqrt(mean(x^2) + epsilon)}, along the last axis. */
+  public static NDArray rmsNorm(NDArray x, NDArray gamma, double epsilon) {
+    return Routine.apply(
+        "rmsNorm",
+        List.of(epsilon),
+        List.of(x, gamma),
+        in -> {
+          NDArray data = in.get(0);
+          requireFloating("the data", data);
+          requireShape(
+              "gamma", in.get(1), data.shape().get(Shapes.axis("rmsNorm", data.shape(), -1)));
+          NDArray wide = Casts.widen(data);
+          NDArray scale = wide.square().meanKeepingAxes(-1).add(epsilon).rsqrt();
+          return Casts.ifNeeded(wide.mul(scale).mul(in.get(1)), data.dtype());
         });
   }
 

@@ -2,73 +2,77 @@ package dev.hadron.gluon.nn;
 
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
-import dev.hadron.gluon.Initializer;
-import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.internal.Require;
+import dev.hadron.internal.base.Settings;
 import dev.hadron.internal.ops.Handles;
+import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import java.util.List;
 
 /**
- * Normalizes each channel, on axis 1, then scales it by {@code gamma} and shifts it by {@code
- * beta}.
+ * Normalizes each channel, on axis 1, over the batch.
  *
  * <p>In training mode it uses the batch's mean and biased variance, and each call moves {@code
- * running_mean} and {@code running_var} towards them. In predict mode it uses those.
+ * running_mean} and {@code running_var} towards them. In predict mode it uses those. All four
+ * parameters stay float32 in a block of half precision.
  */
-public final class BatchNorm extends Layer {
+public final class BatchNorm extends Norm<BatchNorm> {
   private static final String NAME = "BatchNorm";
 
-  private final long channels;
   private final double momentum;
-  private final BatchNormalization op;
-  private final Parameter gamma;
-  private final Parameter beta;
+  private final boolean usesGlobalStats;
   private final Parameter runningMean;
   private final Parameter runningVariance;
 
-  private BatchNorm(long channels, double momentum, double epsilon) {
-    this.channels = channels;
+  private BatchNorm(Settings settings, double momentum, boolean usesGlobalStats) {
+    super(settings, settings.channels());
     this.momentum = Require.fraction(NAME, "momentum", momentum);
-    op = new BatchNormalization(Require.positive(NAME, "epsilon", epsilon));
-    gamma = parameter("gamma", Parameter.of(Initializer.constant(1), channels));
-    beta = parameter("beta", Parameter.of(Initializer.constant(0), channels));
-    runningMean = parameter("running_mean", Parameter.state(Initializer.constant(0), channels));
-    runningVariance = parameter("running_var", Parameter.state(Initializer.constant(1), channels));
+    this.usesGlobalStats = usesGlobalStats;
+    runningMean = parameter("running_mean", vector(false, 0, settings.channels()));
+    runningVariance = parameter("running_var", vector(false, 1, settings.channels()));
+    List.of(gamma, beta, runningMean, runningVariance).forEach(Parameter::inFullPrecision);
   }
 
-  /** Returns a layer with Gluon's settings. The first input decides the number of channels. */
+  /** Returns a layer with Gluon's settings. */
   public static BatchNorm of() {
-    return new BatchNorm(Parameter.DEFERRED, 0.9, 1e-5);
+    return new BatchNorm(Settings.of(NAME), 0.9, false);
   }
 
   /** Sets the share of the running statistics that each batch leaves in place, 0.9 by default. */
   public BatchNorm momentum(double momentum) {
-    return new BatchNorm(channels, momentum, op.epsilon());
+    return new BatchNorm(settings, momentum, usesGlobalStats);
   }
 
-  /** Sets what is added to the variance, 1e-5 by default. */
-  public BatchNorm epsilon(double epsilon) {
-    return new BatchNorm(channels, momentum, epsilon);
+  /** Uses the running statistics in training mode too, and never moves them. */
+  public BatchNorm useGlobalStats() {
+    return new BatchNorm(settings, momentum, true);
   }
 
-  /** Sets the number of channels, so that the parameters exist before the first call. */
-  public BatchNorm inChannels(int count) {
-    return new BatchNorm(
-        Require.atLeast(NAME, "number of channels", count, 1), momentum, op.epsilon());
+  @Override
+  BatchNorm with(Settings changed) {
+    return new BatchNorm(changed, momentum, usesGlobalStats);
   }
 
   @Override
   protected NDArray forward(NDArray x) {
+    var op = new BatchNormalization(settings.epsilon());
     Shape shape = Shape.of(op.channels(Handles.type(x)));
-    return new BatchNormalization.Moving(op, momentum)
-        .apply(
-            List.of(
-                x,
-                gamma.data(shape),
-                beta.data(shape),
-                runningMean.data(shape),
-                runningVariance.data(shape)));
+    if (settings.scales()) {
+      return normalize(op, x, gamma.data(shape));
+    }
+    // As in MXNet, the stored gamma is then ignored.
+    try (NDArray ones = gamma.data(shape).onesLike()) {
+      return normalize(op, x, ones);
+    }
+  }
+
+  private NDArray normalize(BatchNormalization op, NDArray x, NDArray scale) {
+    Shape shape = scale.shape();
+    List<NDArray> inputs =
+        List.of(x, scale, beta.data(shape), runningMean.data(shape), runningVariance.data(shape));
+    return usesGlobalStats
+        ? Ops.applyAll(new BatchNormalization.WithStatistics(op), inputs).getFirst()
+        : new BatchNormalization.Moving(op, momentum).apply(inputs);
   }
 }

@@ -14,13 +14,21 @@ import java.util.List;
 public final class Dropout extends Layer {
   private final RandomDrop op;
 
-  private Dropout(double rate) {
-    op = new RandomDrop(Require.fraction("Dropout", "rate", rate), List.of());
+  private Dropout(double rate, List<Integer> sharedAxes) {
+    op = new RandomDrop(Require.fraction("Dropout", "rate", rate), sharedAxes);
   }
 
   /** Returns a layer that zeroes each element with this probability. */
   public static Dropout of(double rate) {
-    return new Dropout(rate);
+    return new Dropout(rate, List.of());
+  }
+
+  /**
+   * Keeps or drops elements together along these axes. With 2 and 3, it drops whole channels of
+   * images.
+   */
+  public Dropout sharedAlong(int... axes) {
+    return new Dropout(op.rate(), Windows.checked("Dropout", "axis", axes, 0));
   }
 
   @Override

@@ -1,14 +1,12 @@
 package dev.hadron.gluon.nn;
 
-import dev.hadron.internal.ops.nn.Pooling;
-
 /**
  * The largest element of each window. As in MXNet, NaN is passed over, and the first of tied
  * elements gets the gradient.
  */
 public final class MaxPool2D extends Pool2D<MaxPool2D> {
-  private MaxPool2D(Pooling op) {
-    super(op);
+  private MaxPool2D(Pool pool) {
+    super(pool);
   }
 
   /** Returns a layer with square windows. */
@@ -18,11 +16,11 @@ public final class MaxPool2D extends Pool2D<MaxPool2D> {
 
   /** Returns a layer with windows of this height and width. */
   public static MaxPool2D of(int height, int width) {
-    return new MaxPool2D(tiling(Pooling.Kind.MAX, height, width));
+    return new MaxPool2D(Pool.max(height, width));
   }
 
   @Override
-  MaxPool2D with(Pooling changed) {
+  MaxPool2D with(Pool changed) {
     return new MaxPool2D(changed);
   }
 }

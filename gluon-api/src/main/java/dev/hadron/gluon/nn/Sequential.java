@@ -23,6 +23,11 @@ public final class Sequential extends Layer {
     return new Sequential(layers);
   }
 
+  /** Returns its layers, from which another network can be built. */
+  public List<Layer> layers() {
+    return List.copyOf(layers);
+  }
+
   @Override
   protected NDArray forward(NDArray input) {
     NDArray x = input;
