@@ -50,6 +50,8 @@ module dev.hadron.core {
       dev.hadron.gluon;
   exports dev.hadron.internal.ops.pointwise to
       dev.hadron.gluon;
+  exports dev.hadron.internal.ops.sequence to
+      dev.hadron.gluon;
   exports dev.hadron.internal.runtime to
       dev.hadron.gluon,
       dev.hadron.testing;

@@ -12,12 +12,14 @@ module dev.hadron.gluon {
   requires org.slf4j;
 
   exports dev.hadron.gluon;
+  exports dev.hadron.gluon.attention;
   exports dev.hadron.gluon.data;
   exports dev.hadron.gluon.image;
   exports dev.hadron.gluon.loss;
   exports dev.hadron.gluon.metric;
   exports dev.hadron.gluon.nn;
   exports dev.hadron.gluon.optim;
+  exports dev.hadron.gluon.rnn;
   exports dev.hadron.gluon.train;
 
   // The trainer passes a private record to its hybridized step.
