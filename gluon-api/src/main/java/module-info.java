@@ -21,6 +21,7 @@ module dev.hadron.gluon {
   exports dev.hadron.gluon.optim;
   exports dev.hadron.gluon.rnn;
   exports dev.hadron.gluon.train;
+  exports dev.hadron.gluon.zoo;
 
   // The trainer passes a private record to its hybridized step.
   opens dev.hadron.gluon to

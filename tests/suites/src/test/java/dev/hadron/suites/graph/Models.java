@@ -104,6 +104,15 @@ final class Models {
     return parameters;
   }
 
+  /** One of a zoo model's names for each parameter, in the order that MXNet saves them. */
+  static List<String> zooNames(Path folder, String kind) {
+    return Recorded.read(folder.resolve("parameters.json"))
+        .get("parameters")
+        .valueStream()
+        .map(parameter -> parameter.get(kind).asText())
+        .toList();
+  }
+
   static NDArray zooInput(Shape shape) {
     NDArray tint =
         NDArray.of(

@@ -10,9 +10,11 @@ import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Scope;
+import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.Predictor;
 import dev.hadron.gluon.SymbolBlock;
 import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.zoo.ZooModel;
 import dev.hadron.graph.InferredTypes;
 import dev.hadron.graph.Symbol;
 import dev.hadron.internal.base.CallSite;
@@ -22,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -184,7 +187,7 @@ class ReferenceModelsTest {
 
   @ParameterizedTest
   @MethodSource("zoo")
-  void aZooModelMatchesAsABlockAndAsAPredictor(String name) {
+  void aZooModelMatchesAsABlockAsAPredictorAndBuiltOfLayers(String name) {
     Path folder = Models.FOLDER.resolve(name);
     NDArray data =
         Models.zooInput(
@@ -197,6 +200,19 @@ class ReferenceModelsTest {
         var predictor = Predictor.of(block)) {
       Models.assertOutputs(folder, block.apply(List.of(data)));
       Models.assertOutputs(folder, List.of(predictor.predict(data)));
+      assertBuiltAlike(folder, block, data);
+    }
+  }
+
+  private static void assertBuiltAlike(Path folder, SymbolBlock loaded, NDArray data) {
+    try (var built = ZooModel.of(folder.getFileName().toString().substring("zoo_".length()))) {
+      Map<String, Parameter> parameters = built.parameters();
+      assertEquals(Models.zooNames(folder, "name"), List.copyOf(parameters.keySet()));
+      Map<String, Parameter> values = loaded.parameters();
+      Iterator<String> graphNames = Models.zooNames(folder, "graph_name").iterator();
+      parameters.values().forEach(each -> each.setData(values.get(graphNames.next()).data()));
+      built.hybridize();
+      Models.assertOutputs(folder, List.of(built.apply(data)));
     }
   }
 
