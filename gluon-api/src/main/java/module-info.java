@@ -17,6 +17,7 @@ module dev.hadron.gluon {
   requires org.slf4j;
 
   exports dev.hadron.gluon;
+  exports dev.hadron.gluon.attention;
   exports dev.hadron.gluon.data;
   exports dev.hadron.gluon.data.recordio;
   exports dev.hadron.gluon.data.table;
@@ -27,7 +28,9 @@ module dev.hadron.gluon {
   exports dev.hadron.gluon.metric;
   exports dev.hadron.gluon.nn;
   exports dev.hadron.gluon.optim;
+  exports dev.hadron.gluon.rnn;
   exports dev.hadron.gluon.train;
+  exports dev.hadron.gluon.zoo;
 
   // The trainer passes a private record to its hybridized step.
   opens dev.hadron.gluon to
