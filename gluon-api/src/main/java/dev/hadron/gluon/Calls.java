@@ -1,12 +1,13 @@
 package dev.hadron.gluon;
 
-import java.util.Set;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Counts the calls in flight, so that closing can wait for them. */
 final class Calls {
-  private final Set<CompletableFuture<?>> promised = ConcurrentHashMap.newKeySet();
+  private final Map<Object, CompletableFuture<?>> promised = new HashMap<>();
   private int inFlight;
   private boolean closed;
 
@@ -18,9 +19,14 @@ final class Calls {
   }
 
   /** Has {@link #close} wait for a future too, which is completed just after its call has left. */
-  void promise(CompletableFuture<?> result) {
-    promised.add(result);
-    CompletableFuture<?> _ = result.whenComplete((_, _) -> promised.remove(result));
+  synchronized void promise(CompletableFuture<?> result) {
+    var key = new Object();
+    promised.put(key, result);
+    CompletableFuture<?> _ = result.whenComplete((_, _) -> forget(key));
+  }
+
+  private synchronized void forget(Object key) {
+    promised.remove(key);
   }
 
   synchronized void leave() {
@@ -34,11 +40,10 @@ final class Calls {
    * to be freed.
    */
   void close() {
-    awaitCalls();
-    promised.forEach(result -> result.handle((_, _) -> this).join());
+    awaitCalls().forEach(result -> result.handle((_, _) -> this).join());
   }
 
-  private synchronized void awaitCalls() {
+  private synchronized List<CompletableFuture<?>> awaitCalls() {
     closed = true;
     boolean isInterrupted = false;
     while (inFlight > 0) {
@@ -51,5 +56,6 @@ final class Calls {
     if (isInterrupted) {
       Thread.currentThread().interrupt();
     }
+    return List.copyOf(promised.values());
   }
 }

@@ -15,6 +15,7 @@ import dev.hadron.internal.ops.symbolic.Port;
 import dev.hadron.internal.ops.symbolic.Role;
 import dev.hadron.internal.ops.symbolic.Vertex;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * known is left out.
  */
 public final class Inference {
+  private static final int MAX_RETRIES = 8;
+
   private final Dag dag;
   private Map<Port, TensorType> types = new HashMap<>();
   private final Set<String> problems = new LinkedHashSet<>();
@@ -68,9 +72,24 @@ public final class Inference {
   private Inference(Dag dag, Map<String, TensorType> given, boolean usesDeclaredInputs) {
     this.dag = dag;
     this.usesDeclaredInputs = usesDeclaredInputs;
+    solve(given, variable -> !isWeight(variable));
+    // A weight that no layer reads directly looks like data, and may have misled a guess.
+    boolean hasOpenFill = open.keySet().stream().anyMatch(vertex -> !vertex.isVariable());
+    if (hasOpenFill
+        && !problems.isEmpty()
+        && dag.variables(Role.DATA).stream()
+            .limit(MAX_RETRIES)
+            .noneMatch(name -> solve(given, variable -> variable.name().equals(name)))) {
+      solve(given, variable -> !isWeight(variable));
+    }
+  }
+
+  /** Starts afresh, and returns whether all fits. */
+  private boolean solve(Map<String, TensorType> given, Predicate<Vertex> isData) {
+    Stream.of(problems, abandoned, fromData, types.keySet()).forEach(Collection::clear);
     for (Vertex vertex : dag.vertices()) {
       if (vertex.isVariable()
-          ? !isWeight(vertex)
+          ? isData.test(vertex)
           : vertex.inputs().stream().map(Port::vertex).anyMatch(fromData::contains)) {
         fromData.add(vertex);
       }
@@ -85,6 +104,7 @@ public final class Inference {
       known = types.size();
       dag.vertices().stream().filter(this::isPending).forEach(this::visit);
     }
+    return problems.isEmpty();
   }
 
   public Optional<TensorType> type(Port port) {
@@ -117,7 +137,10 @@ public final class Inference {
         given != null && problem.isEmpty()
             ? given
             : Declared.type(variable)
-                .filter(_ -> usesDeclaredInputs || dag.role(variable.name()) != Role.DATA)
+                .filter(
+                    _ ->
+                        isWeight(variable)
+                            || (usesDeclaredInputs && dag.role(variable.name()) == Role.DATA))
                 .orElse(null);
     if (type != null) {
       types.put(variable.output(0), type);
@@ -169,8 +192,9 @@ public final class Inference {
           .forEach(
               (port, type) -> {
                 if (port.vertex().isVariable()
-                    && Declared.shape(port.vertex()).stream()
-                        .allMatch(shape -> shape.accepts(type.shape()))) {
+                    && (dag.role(port.name()) == Role.LABEL
+                        || Declared.shape(port.vertex()).stream()
+                            .allMatch(shape -> shape.accepts(type.shape())))) {
                   types.putIfAbsent(
                       port, type.with(Declared.dtype(port.vertex()).orElse(type.dtype())));
                 }

@@ -317,7 +317,7 @@ class SymbolTest {
                 folder.resolve("cell.json"),
                 """
                 {"nodes": [{"op": "_zeros", "name": "c", "attrs": {"shape": "(0, 0)"}, "inputs": []},
-                  {"op": "null", "name": "w", "attrs": {"__shape__": "(1, 2)", "__lr_mult__": "1"}, "inputs": []},
+                  {"op": "null", "name": "w", "attrs": {"__shape__": "(1, 2)"}, "inputs": []},
                   {"op": "null", "name": "x", "inputs": []}, {"op": "exp", "name": "scaled", "inputs": [[1, 0, 0]]},
                   {"op": "broadcast_mul", "name": "peep", "inputs": [[3, 0, 0], [0, 0, 0]]},
                   {"op": "elemwise_add", "name": "sum", "inputs": [[4, 0, 0], [2, 0, 0]]}],
