@@ -13,6 +13,7 @@ import dev.hadron.testing.Scoped;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
@@ -44,7 +45,8 @@ class NamedDatasetTest {
   private final Map<String, byte[]> served = new ConcurrentHashMap<>();
   private final AtomicInteger requests = new AtomicInteger();
   private final List<String> progress = new ArrayList<>();
-  private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+  private final HttpServer server =
+      HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
   private volatile int missingBytes;
 
   @TempDir Path cache;
