@@ -52,6 +52,7 @@ module dev.hadron.core {
   exports dev.hadron.internal.ops.pointwise to
       dev.hadron.gluon;
   exports dev.hadron.internal.ops.sequence to
+      dev.hadron.dnnl,
       dev.hadron.gluon;
   exports dev.hadron.internal.runtime to
       dev.hadron.gluon,

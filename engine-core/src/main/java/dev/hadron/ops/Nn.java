@@ -157,15 +157,14 @@ public final class Nn {
         "layerNorm",
         List.of(epsilon),
         List.of(x, gamma, beta),
-        in -> {
-          int last = Shapes.axis("layerNorm", in.get(0).shape(), -1);
-          return Standardized.affine(
-              Standardized.over(in.get(0), List.of(last), epsilon).values(),
-              in.get(1),
-              in.get(2),
-              last,
-              in.get(0).dtype());
-        });
+        in ->
+            Standardized.layer(
+                    in.get(0),
+                    in.get(1),
+                    in.get(2),
+                    Shapes.axis("layerNorm", in.get(0).shape(), -1),
+                    epsilon)
+                .values());
   }
 
   /** Returns {@code gamma x / sqrt(mean(x^2) + epsilon)}, along the last axis. */

@@ -1,21 +1,20 @@
 package dev.hadron.dnnl.internal;
 
 import dev.hadron.DType;
+import dev.hadron.dnnl.internal.pipeline.Library;
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.recipe.Recipes;
 import dev.hadron.internal.backend.Backend;
 import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.backend.Team;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Packing;
-import dev.hadron.internal.ir.primitive.Matmul;
-import dev.hadron.internal.ops.nn.BatchNormalization;
-import dev.hadron.internal.ops.nn.Convolution;
 import dev.hadron.internal.ops.nn.FusedLayer;
-import dev.hadron.internal.ops.nn.Pooling;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Convolution, matrix products, pooling and batch normalization in float32, on oneDNN. */
+/** Matrix products and the layers of networks in float32, on oneDNN. */
 public final class DnnlBackend implements Backend {
   /** oneDNN's generated code addresses much of its data with 32-bit offsets. */
   private static final long MAX_OPERAND_BYTES = Integer.MAX_VALUE;
@@ -38,20 +37,8 @@ public final class DnnlBackend implements Backend {
     if (!request.operands().allMatch(DnnlBackend::isSupported)) {
       return Optional.empty();
     }
-    Optional<Recipe> recipe =
-        switch (request.op()) {
-          case Matmul _ -> MatmulRecipe.of(request);
-          case Convolution op -> ConvolutionRecipe.forward(request, op);
-          case Convolution.DataGradient op -> ConvolutionRecipe.dataGradient(request, op);
-          case Convolution.WeightGradient op -> ConvolutionRecipe.weightGradient(request, op);
-          case FusedLayer op -> FusedLayerRecipe.of(request, op).map(FusedLayerRecipe::recipe);
-          case Pooling op -> PoolingRecipe.forward(request, op);
-          case Pooling.Gradient op -> PoolingRecipe.gradient(request, op);
-          case BatchNormalization op -> BatchNormRecipe.forward(request, op);
-          case BatchNormalization.Gradient op -> BatchNormRecipe.gradient(request, op);
-          default -> Optional.empty();
-        };
-    return recipe.flatMap(found -> Library.get().flatMap(library -> DnnlKernel.of(library, found)));
+    return Recipes.find(request)
+        .flatMap(found -> Library.get().flatMap(library -> DnnlKernel.of(library, found)));
   }
 
   @Override
@@ -60,7 +47,7 @@ public final class DnnlBackend implements Backend {
         || !request.operands().allMatch(DnnlBackend::isSupported)) {
       return Optional.empty();
     }
-    return FusedLayerRecipe.of(request, layer).flatMap(recipe -> ask(recipe::preferredPacking));
+    return Recipes.packingQuestion(request, layer).flatMap(DnnlBackend::ask);
   }
 
   private static <T> Optional<T> ask(Function<PipelineBuilder, Optional<T>> question) {

@@ -1,5 +1,9 @@
 package dev.hadron.dnnl.internal;
 
+import dev.hadron.dnnl.internal.pipeline.Library;
+import dev.hadron.dnnl.internal.pipeline.Pipeline;
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Signature;
@@ -97,7 +101,7 @@ final class DnnlKernel implements Kernel {
         throw new IllegalStateException(
             "oneDNN now needs more workspace for " + recipe.signature());
       }
-      pipeline.run(library, launch);
+      pipeline.run(launch);
     } finally {
       pipeline.release();
     }

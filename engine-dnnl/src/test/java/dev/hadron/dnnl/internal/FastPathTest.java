@@ -7,12 +7,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.hadron.Autograd;
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
-import dev.hadron.engine.Engine;
-import dev.hadron.engine.event.EngineListener;
+import dev.hadron.dnnl.internal.pipeline.Library;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
+import dev.hadron.dnnl.internal.recipe.Recipes;
 import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.backend.Team;
@@ -27,29 +27,25 @@ import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import dev.hadron.internal.ops.nn.Convolution;
+import dev.hadron.internal.ops.nn.Deconvolution;
 import dev.hadron.internal.ops.nn.FullyConnected;
 import dev.hadron.internal.ops.nn.FusedLayer;
 import dev.hadron.internal.ops.nn.Pack;
 import dev.hadron.internal.ops.nn.Pooling;
 import dev.hadron.internal.ops.nn.Rectifier;
 import dev.hadron.internal.ops.nn.Sliding;
-import dev.hadron.ops.Sampling;
 import dev.hadron.testing.Scoped;
 import dev.hadron.testing.Setup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,32 +55,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * geometries.
  */
 @Scoped
-class FastPathTest {
+class FastPathTest extends AgainstDefinition {
   private static final int CASES = 60;
-
-  private final Set<String> ranOnOneDnn = ConcurrentHashMap.newKeySet();
-
-  private final EngineListener listener =
-      activity -> {
-        String implementation = activity.details().getOrDefault("implementation", "");
-        if (implementation.startsWith("dnnl:")) {
-          ranOnOneDnn.add(activity.details().get("kernel"));
-        }
-        return null;
-      };
-
-  @BeforeEach
-  void listen() {
-    assumeTrue(
-        Library.get().isPresent() || Boolean.getBoolean("hadron.test.requireAll"),
-        "oneDNN does not load here");
-    Engine.get().addListener(listener);
-  }
-
-  @AfterEach
-  void stopListening() {
-    Engine.get().removeListener(listener);
-  }
 
   private static List<Integer> ints(RandomGenerator random, int rank, int from, int to) {
     return random.ints(rank, from, to + 1).boxed().toList();
@@ -108,36 +80,16 @@ class FastPathTest {
     return normal(Shapes.join(Shape.of(random.nextInt(1, 4), channels), Shape.of(spatial)));
   }
 
-  private static NDArray normal(Shape shape) {
-    return Sampling.normal(0, 1, shape);
-  }
-
   private static void assertAgrees(Op op, List<NDArray> inputs) {
-    inputs.forEach(NDArray::attachGrad);
-    NDArray head = normal(op.infer(inputs.stream().map(Handles::type).toList()).getFirst().shape());
-    Supplier<List<float[]>> run =
-        () -> {
-          List<NDArray> outputs = Autograd.record(() -> Ops.applyAll(op, inputs));
-          Autograd.backward(outputs.subList(0, 1), List.of(head));
-          return Stream.concat(outputs.stream(), inputs.stream().map(NDArray::grad))
-              .map(NDArray::toFloatArray)
+    assertAgrees(
+        op.toString(),
+        inputs,
+        x -> {
+          List<NDArray> outputs = Ops.applyAll(op, x);
+          return Stream.concat(
+                  Stream.of(outputs.getFirst()), outputs.stream().skip(1).map(NDArray::detach))
               .toList();
-        };
-    List<float[]> expected = new Setup(false, "jvm").call(run);
-    List<float[]> actual = new Setup(false, "dnnl").call(run);
-    for (int i = 0; i < expected.size(); i++) {
-      float[] values = expected.get(i);
-      float scale =
-          (float)
-              IntStream.range(0, values.length)
-                  .mapToDouble(each -> Math.abs(values[each]))
-                  .reduce(1, Math::max);
-      assertArrayEquals(
-          values,
-          actual.get(i),
-          2e-5f * scale,
-          "result " + i + " of " + op + " on " + inputs.stream().map(NDArray::shape).toList());
-    }
+        });
   }
 
   @Test
@@ -158,9 +110,34 @@ class FastPathTest {
               : List.of(x, weight, normal(Shape.of(filters))));
     }
     assertTrue(
-        ranOnOneDnn.containsAll(
-            Set.of("Convolution", "ConvolutionDataGradient", "ConvolutionWeightGradient")),
-        ranOnOneDnn.toString());
+        ranOnOneDnn()
+            .containsAll(
+                Set.of("Convolution", "ConvolutionDataGradient", "ConvolutionWeightGradient")),
+        ranOnOneDnn().toString());
+  }
+
+  /** oneDNN's own deconvolution is a wrapper of the same three primitives. */
+  @Test
+  void deconvolution(RandomGenerator random) {
+    for (int i = 0; i < CASES / 3; i++) {
+      Sliding sliding = sliding(random, random.nextInt(1, 4), 2);
+      var forward = new Convolution(sliding, 1 + i % 2);
+      NDArray result = data(random, sliding, forward.groups() * random.nextLong(1, 12));
+      NDArray weight =
+          normal(
+              forward.weightShape(Handles.type(result), forward.groups() * random.nextLong(1, 12)));
+      assertAgrees(
+          new Deconvolution(
+              forward, sliding.window().stride().stream().map(stride -> stride - 1).toList()),
+          List.of(
+              normal(forward.infer(Handles.types(List.of(result, weight))).getFirst().shape()),
+              weight,
+              normal(Shape.of(result.shape().get(1)))));
+    }
+    for (String kernel :
+        List.of("ConvolutionDataGradient", "Convolution", "ConvolutionWeightGradient")) {
+      assertRan(kernel, ".*(jit|brg|gemm).*");
+    }
   }
 
   /** Runs a layer on a weight packed for oneDNN, and returns whether it has a kernel for that. */
@@ -227,8 +204,8 @@ class FastPathTest {
     }
     assertTrue(packed > CASES, "only " + packed + " were packed for oneDNN");
     assertTrue(
-        ranOnOneDnn.containsAll(Set.of("FusedConvolution", "FusedConvolutionDataGradient")),
-        ranOnOneDnn.toString());
+        ranOnOneDnn().containsAll(Set.of("FusedConvolution", "FusedConvolutionDataGradient")),
+        ranOnOneDnn().toString());
   }
 
   @Test
@@ -243,7 +220,7 @@ class FastPathTest {
       assertFusedAgrees(
           random, op, x, Shape.of(random.nextInt(1, 150), op.features(Handles.type(x))));
     }
-    assertTrue(ranOnOneDnn.contains("FusedFullyConnected"), ranOnOneDnn.toString());
+    assertTrue(ranOnOneDnn().contains("FusedFullyConnected"), ranOnOneDnn().toString());
   }
 
   /** The one difference from the definition, which gives 0. {@link PostOps} has the reason. */
@@ -282,7 +259,7 @@ class FastPathTest {
                   .asType(DType.INT32)
                   .asType(DType.FLOAT32)));
     }
-    assertEquals(Set.of("Pooling", "PoolingGradient"), ranOnOneDnn);
+    assertEquals(Set.of("Pooling", "PoolingGradient"), ranOnOneDnn());
   }
 
   @Test
@@ -297,7 +274,7 @@ class FastPathTest {
           new BatchNormalization(1e-3),
           List.of(normal(shape).add(3), normal(Shape.of(channels)), normal(Shape.of(channels))));
     }
-    assertEquals(Set.of("BatchNorm", "BatchNormGradient"), ranOnOneDnn);
+    assertEquals(Set.of("BatchNorm", "BatchNormGradient"), ranOnOneDnn());
   }
 
   @Test
@@ -312,7 +289,7 @@ class FastPathTest {
               matrices(random, batch, sizes[0], sizes[1]),
               matrices(random, batch, sizes[1], sizes[2])));
     }
-    assertEquals(Set.of("matmul"), ranOnOneDnn);
+    assertEquals(Set.of("matmul"), ranOnOneDnn());
   }
 
   private static NDArray matrices(RandomGenerator random, Shape batch, long rows, long columns) {
@@ -349,7 +326,7 @@ class FastPathTest {
     Library library = Library.get().orElseThrow();
     IntFunction<Recipe> product =
         rows ->
-            MatmulRecipe.of(
+            Recipes.find(
                     Signature.contiguous(
                         new Matmul(),
                         List.of(
@@ -415,6 +392,6 @@ class FastPathTest {
     assertAgrees(
         new Convolution(sliding, 1),
         List.of(normal(Shape.of(2, 16, 8, 8)), normal(Shape.of(16, 16, 2, 3))));
-    assertEquals(isFast, ranOnOneDnn.contains("Convolution"));
+    assertEquals(isFast, ranOnOneDnn().contains("Convolution"));
   }
 }

@@ -115,13 +115,14 @@ public final class NormalizationOperators {
   }
 
   private static List<NDArray> layerNorm(Invocation call) {
-    int axis = call.axis("axis");
-    var standard = Standardized.over(call.data(), List.of(axis), call.number("eps"));
-    NDArray y =
-        Standardized.affine(
-            standard.values(), call.input(1), call.input(2), axis, call.data().dtype());
+    var standard =
+        Standardized.layer(
+            call.data(), call.input(1), call.input(2), call.axis("axis"), call.number("eps"));
     return withStatistics(
-        call, y, call.likeData(standard.mean()), call.likeData(standard.deviation()));
+        call,
+        standard.values(),
+        call.likeData(standard.mean()),
+        call.likeData(standard.deviation()));
   }
 
   /** There is one gamma and one beta for each group. */

@@ -99,7 +99,9 @@ public final class SequenceOperators {
             call.flag("bidirectional") ? 2 : 1,
             call.has("projection_size") ? call.positive("projection_size") : 0,
             Modes.current().isTraining() ? call.number("p") : 0,
-            memory -> limit(call, memory));
+            call.has("lstm_state_clip_min") || call.has("lstm_state_clip_max")
+                ? memory -> limit(call, memory)
+                : null);
     List<NDArray> results =
         stack.run(
             inputs.get(0),
@@ -110,9 +112,6 @@ public final class SequenceOperators {
   }
 
   private static NDArray limit(Invocation call, NDArray memory) {
-    if (!call.has("lstm_state_clip_min") && !call.has("lstm_state_clip_max")) {
-      return memory;
-    }
     double low = call.number("lstm_state_clip_min");
     NDArray clipped = memory.clip(low, call.number("lstm_state_clip_max"));
     return call.flag("lstm_state_clip_nan")

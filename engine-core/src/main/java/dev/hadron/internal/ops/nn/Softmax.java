@@ -3,6 +3,7 @@ package dev.hadron.internal.ops.nn;
 import dev.hadron.NDArray;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.Casts;
@@ -47,11 +48,33 @@ public record Softmax(int axis, boolean logarithmic) implements Differentiable {
   @Override
   public List<@Nullable NDArray> gradient(
       List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
-    NDArray y = Casts.widen(outputs.getFirst());
-    NDArray dy = Casts.widen(outputGradients.getFirst());
     return Differentiable.gradients(
-        logarithmic
-            ? dy.sub(y.exp().mul(dy.sumKeepingAxes(axis)))
-            : dy.sub(dy.mul(y).sumKeepingAxes(axis)).mul(y));
+        Ops.apply(
+            new Gradient(this),
+            Casts.widen(outputs.getFirst()),
+            Casts.widen(outputGradients.getFirst())));
+  }
+
+  /** Takes the result and its gradient, in float32 or float64, and gives the data's gradient. */
+  public record Gradient(Softmax forward) implements CompositeOp {
+    @Override
+    public String name() {
+      return forward.name() + "Gradient";
+    }
+
+    @Override
+    public List<TensorType> infer(List<TensorType> inputs) {
+      return inputs.subList(0, 1);
+    }
+
+    @Override
+    public List<NDArray> define(List<NDArray> inputs) {
+      NDArray y = inputs.get(0);
+      NDArray dy = inputs.get(1);
+      return List.of(
+          forward.logarithmic
+              ? dy.sub(y.exp().mul(dy.sumKeepingAxes(forward.axis)))
+              : dy.sub(dy.mul(y).sumKeepingAxes(forward.axis)).mul(y));
+    }
   }
 }

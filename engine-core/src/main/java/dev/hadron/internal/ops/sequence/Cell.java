@@ -14,11 +14,15 @@ public enum Cell {
   /** The gates are input, forget, cell and output. */
   LSTM(4);
 
-  /** How many blocks of rows its weights have. */
-  final int gates;
+  private final int gates;
 
   Cell(int gates) {
     this.gates = gates;
+  }
+
+  /** How many blocks of rows its weights have. */
+  public int gates() {
+    return gates;
   }
 
   /**
@@ -34,23 +38,42 @@ public enum Cell {
       case RELU -> List.of(fromInput.add(fromState).relu());
       case TANH -> List.of(fromInput.add(fromState).tanh());
       case GRU -> {
-        List<NDArray> x = Split.evenly(fromInput, 1, gates);
-        List<NDArray> h = Split.evenly(fromState, 1, gates);
-        NDArray reset = x.get(0).add(h.get(0)).sigmoid();
-        NDArray update = x.get(1).add(h.get(1)).sigmoid();
-        NDArray candidate = x.get(2).add(reset.mul(h.get(2))).tanh();
-        yield List.of(candidate.add(update.mul(state.getFirst().sub(candidate))));
+        var gate = GruGates.of(fromInput, fromState);
+        yield List.of(gate.candidate.add(gate.update.mul(state.getFirst().sub(gate.candidate))));
       }
       case LSTM -> {
-        List<NDArray> sums = Split.evenly(fromInput.add(fromState), 1, gates);
+        var gate = LstmGates.of(fromInput, fromState);
         NDArray memory =
-            limitMemory.apply(
-                sums.get(1)
-                    .sigmoid()
-                    .mul(state.get(1))
-                    .add(sums.get(0).sigmoid().mul(sums.get(2).tanh())));
-        yield List.of(sums.get(3).sigmoid().mul(memory.tanh()), memory);
+            limitMemory.apply(gate.forget.mul(state.get(1)).add(gate.input.mul(gate.candidate)));
+        yield List.of(gate.output.mul(memory.tanh()), memory);
       }
     };
+  }
+
+  /**
+   * A GRU's gates, for one step or for many.
+   *
+   * @param recalled the state's part of the candidate's sum, before the reset
+   */
+  record GruGates(NDArray reset, NDArray update, NDArray candidate, NDArray recalled) {
+    static GruGates of(NDArray fromInput, NDArray fromState) {
+      List<NDArray> x = Split.evenly(fromInput, -1, GRU.gates);
+      List<NDArray> h = Split.evenly(fromState, -1, GRU.gates);
+      NDArray reset = x.get(0).add(h.get(0)).sigmoid();
+      return new GruGates(
+          reset,
+          x.get(1).add(h.get(1)).sigmoid(),
+          x.get(2).add(reset.mul(h.get(2))).tanh(),
+          h.get(2));
+    }
+  }
+
+  /** An LSTM's gates, for one step or for many. */
+  record LstmGates(NDArray input, NDArray forget, NDArray candidate, NDArray output) {
+    static LstmGates of(NDArray fromInput, NDArray fromState) {
+      List<NDArray> sums = Split.evenly(fromInput.add(fromState), -1, LSTM.gates);
+      return new LstmGates(
+          sums.get(0).sigmoid(), sums.get(1).sigmoid(), sums.get(2).tanh(), sums.get(3).sigmoid());
+    }
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One direction of one recurrent layer, over (time, batch, features) data. For definitions.
  *
  * @param projection maps each output to a smaller one, if there is one
- * @param limitMemory is applied to an LSTM's memory at each step
+ * @param limitMemory is applied to an LSTM's memory at each step, if there is a limit
  */
 record RecurrentLayer(
     Cell cell,
@@ -25,11 +25,26 @@ record RecurrentLayer(
     @Nullable NDArray projection,
     NDArray inputBias,
     NDArray stateBias,
-    UnaryOperator<NDArray> limitMemory) {
+    @Nullable UnaryOperator<NDArray> limitMemory) {
   record Run(NDArray outputs, List<NDArray> finalState) {}
 
   /** Past a sequence's length, its state stands still and its outputs are zeros. */
   Run run(
+      NDArray data, List<NDArray> initialState, @Nullable NDArray lengths, boolean isBackwards) {
+    if (lengths != null || projection != null || limitMemory != null) {
+      return unroll(data, initialState, lengths, isBackwards);
+    }
+    UnaryOperator<NDArray> inOrder = steps -> isBackwards ? steps.flip(0) : steps;
+    var inputs =
+        new ArrayList<>(
+            List.of(inOrder.apply(data), inputWeight, stateWeight, inputBias, stateBias));
+    inputs.addAll(initialState);
+    List<NDArray> results = Ops.applyAll(new Recurrence(cell), inputs);
+    return new Run(inOrder.apply(results.getFirst()), results.subList(1, results.size()));
+  }
+
+  /** As {@link #run}, with operators for each step. */
+  Run unroll(
       NDArray data, List<NDArray> initialState, @Nullable NDArray lengths, boolean isBackwards) {
     var dense = new FullyConnected(false);
     List<NDArray> fromInputs = Split.unstack(Ops.apply(dense, data, inputWeight, inputBias), 0);
@@ -43,7 +58,7 @@ record RecurrentLayer(
                   fromInputs.get(time),
                   Ops.apply(dense, state.getFirst(), stateWeight, stateBias),
                   state,
-                  limitMemory));
+                  limitMemory == null ? UnaryOperator.identity() : limitMemory));
       if (projection != null) {
         next.set(0, Ops.apply(dense, next.getFirst(), projection));
       }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param projection the size of each output, or 0 if that is the state's
  * @param dropout the rate between layers
- * @param limitMemory is applied to an LSTM's memory at each step
+ * @param limitMemory is applied to an LSTM's memory at each step, if there is a limit
  */
 public record RecurrentStack(
     Cell cell,
@@ -37,7 +37,7 @@ public record RecurrentStack(
     int directions,
     long projection,
     double dropout,
-    UnaryOperator<NDArray> limitMemory) {
+    @Nullable UnaryOperator<NDArray> limitMemory) {
   /**
    * Returns the outputs, then each final state. States are (layers times directions, batch, size).
    */
@@ -102,7 +102,7 @@ public record RecurrentStack(
 
   private List<RecurrentLayer> unpack(NDArray parameters, long features) {
     int units = layers * directions;
-    long rows = cell.gates * stateSize;
+    long rows = cell.gates() * stateSize;
     var shapes = new ArrayList<Shape>();
     for (int unit = 0; unit < units; unit++) {
       shapes.add(Shape.of(rows, unit < directions ? features : directions * outputSize()));

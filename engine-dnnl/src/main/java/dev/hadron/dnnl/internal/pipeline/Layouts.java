@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Layout;
@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The layouts that oneDNN is fast on. On plain NCHW data it falls back to reference code. */
-final class Layouts {
+public final class Layouts {
   private Layouts() {}
 
   static List<Integer> channelsLastOrder(int rank) {
@@ -21,7 +21,7 @@ final class Layouts {
    * Returns the request with activations channels-last. Vectors and the given weights are
    * contiguous.
    */
-  static Signature channelsLast(
+  public static Signature channelsLast(
       Signature request, Set<Integer> weightInputs, Set<Integer> weightOutputs) {
     return new Signature(
         request.op(),
@@ -29,7 +29,7 @@ final class Layouts {
         choose(request.outputs(), weightOutputs));
   }
 
-  static Signature channelsLast(Signature request) {
+  public static Signature channelsLast(Signature request) {
     return channelsLast(request, Set.of(), Set.of());
   }
 

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import static org.bytedeco.dnnl.global.dnnl.dnnl_cpu;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_engine_create;
@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * The loaded library, with its one engine, a stream for each lane, and the thread that makes
  * primitives.
  */
-final class Library {
+public final class Library {
   private static final Logger LOG = LoggerFactory.getLogger(Library.class);
   private static final Lazy<Optional<Library>> LOADED = new Lazy<>(Library::load);
 
@@ -61,7 +61,7 @@ final class Library {
   }
 
   /** Returns the library, or nothing if it cannot be loaded, which is logged once. */
-  static Optional<Library> get() {
+  public static Optional<Library> get() {
     return LOADED.get();
   }
 
@@ -80,7 +80,7 @@ final class Library {
    * Runs work on the builder thread, and waits for it even if interrupted: it may be making native
    * objects.
    */
-  static <T> T onBuilder(Supplier<T> work) {
+  public static <T> T onBuilder(Supplier<T> work) {
     return Futures.join(CompletableFuture.supplyAsync(work, BUILDER));
   }
 
@@ -95,7 +95,7 @@ final class Library {
     }
   }
 
-  String version() {
+  public String version() {
     dnnl_version_t version = dnnl_version();
     return version.major() + "." + version.minor() + "." + version.patch();
   }
@@ -109,7 +109,7 @@ final class Library {
     return streams.get();
   }
 
-  Optional<OpenMp> openMp() {
+  public Optional<OpenMp> openMp() {
     return Optional.ofNullable(openMp);
   }
 

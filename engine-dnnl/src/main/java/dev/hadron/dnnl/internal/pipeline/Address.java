@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import java.lang.foreign.MemorySegment;
 import org.bytedeco.javacpp.Pointer;

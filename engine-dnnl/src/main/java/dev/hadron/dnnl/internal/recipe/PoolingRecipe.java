@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.recipe;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DIFF_DST;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DIFF_SRC;
@@ -14,6 +14,10 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_pooling_forward_primitive_desc_
 import static org.bytedeco.dnnl.global.dnnl.dnnl_pooling_max;
 
 import dev.hadron.Shape;
+import dev.hadron.dnnl.internal.pipeline.Binding;
+import dev.hadron.dnnl.internal.pipeline.Layouts;
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ops.nn.Pooling;
 import java.util.HashMap;

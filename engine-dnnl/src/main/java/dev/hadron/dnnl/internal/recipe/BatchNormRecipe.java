@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.recipe;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DIFF_DST;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DIFF_SCALE;
@@ -18,6 +18,10 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_use_scale;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_use_shift;
 
 import dev.hadron.Shape;
+import dev.hadron.dnnl.internal.pipeline.Binding;
+import dev.hadron.dnnl.internal.pipeline.Layouts;
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_create;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_memory_desc_get_size;
@@ -29,7 +29,7 @@ import org.bytedeco.dnnl.dnnl_stream;
 /**
  * One primitive with its arguments. Memory objects are made for each run, so lanes can share it.
  */
-final class Stage implements AutoCloseable {
+final class PrimitiveStage implements Stage, AutoCloseable {
   /** {@code dnnl_exec_arg_t}. */
   private static final StructLayout EXEC_ARG =
       MemoryLayout.structLayout(
@@ -37,11 +37,13 @@ final class Stage implements AutoCloseable {
 
   private record Argument(int id, dnnl_memory_desc descriptor, long bytes, Binding binding) {}
 
+  private final Library library;
   private final dnnl_primitive primitive = new dnnl_primitive();
   private final List<Argument> arguments = new ArrayList<>();
 
   /** The descriptor must outlive this, since the arguments' descriptors are parts of it. */
-  Stage(dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
+  PrimitiveStage(Library library, dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
+    this.library = library;
     bindings.forEach(
         (id, binding) -> {
           dnnl_memory_desc memory =
@@ -51,7 +53,8 @@ final class Stage implements AutoCloseable {
     Library.check("creating a primitive", dnnl_primitive_create(primitive, descriptor));
   }
 
-  void run(Library library, Launch launch) {
+  @Override
+  public void run(Launch launch) {
     var memories = new ArrayList<dnnl_memory>(arguments.size());
     try (var arena = Arena.ofConfined()) {
       MemorySegment table = arena.allocate(EXEC_ARG, arguments.size());

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.recipe;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_BIAS;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DIFF_BIAS;
@@ -15,6 +15,10 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_convolution_forward_primitive_d
 import static org.bytedeco.dnnl.global.dnnl.dnnl_forward_training;
 
 import dev.hadron.Shape;
+import dev.hadron.dnnl.internal.pipeline.Binding;
+import dev.hadron.dnnl.internal.pipeline.Layouts;
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Shapes;
 import dev.hadron.internal.ops.nn.Convolution;

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.recipe;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_BIAS;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DIFF_DST;
@@ -10,6 +10,12 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_forward_inference;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_inner_product_forward_primitive_desc_create;
 
 import dev.hadron.Shape;
+import dev.hadron.dnnl.internal.pipeline.Binding;
+import dev.hadron.dnnl.internal.pipeline.Layouts;
+import dev.hadron.dnnl.internal.pipeline.Packings;
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.PostOps;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Packing;

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_MAX_NDIMS;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_blocked;
@@ -24,11 +24,11 @@ import java.util.Optional;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 
 /** Reads oneDNN's layout for a weight, which is strided outer axes around dense inner blocks. */
-final class Packings {
+public final class Packings {
   private Packings() {}
 
   /** Returns nothing for a layout that is opaque, or has gaps or extra data. */
-  static Optional<Packing> of(dnnl_memory_desc memory, Shape shape) {
+  public static Optional<Packing> of(dnnl_memory_desc memory, Shape shape) {
     if (queryInt(memory, dnnl_query_format_kind) != dnnl_blocked) {
       return Optional.empty();
     }

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The OpenMP runtime that oneDNN runs on, so that Java kernels can run on the same threads. */
 @SuppressWarnings("restricted")
-final class OpenMp {
+public final class OpenMp {
   private static final String SPIN_COUNT = "GOMP_SPINCOUNT";
 
   /**
@@ -88,7 +88,7 @@ final class OpenMp {
     call(setThreads, count);
   }
 
-  Team teamOfThisThread(int width) {
+  public Team teamOfThisThread(int width) {
     setThreads(width);
     return new OpenMpTeam(width);
   }

@@ -1,11 +1,11 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Operand;
 import java.lang.foreign.MemorySegment;
 
 /** The memory that one argument of a primitive is given in each run. */
-sealed interface Binding {
+public sealed interface Binding {
   /** An input of the kernel. */
   record Input(int position) implements Binding {}
 
@@ -18,14 +18,19 @@ sealed interface Binding {
   /** Returns the memory. Slicing checks the bounds that native code would not. */
   default MemorySegment resolve(Launch launch, long bytes) {
     return switch (this) {
-      case Input(int position) -> floats(launch.input(position), bytes);
-      case Output(int position) -> floats(launch.output(position), bytes);
+      case Input(int position) -> slice(launch.input(position), bytes);
+      case Output(int position) -> slice(launch.output(position), bytes);
       case Scratch(long offset) ->
           launch.workspace().segment().asSlice(launch.workspace().offset() + offset, bytes);
     };
   }
 
-  private static MemorySegment floats(Operand operand, long bytes) {
+  /** Returns the first elements of the memory, for Java code. */
+  default Floats floats(Launch launch, long count) {
+    return new Floats(resolve(launch, count * Float.BYTES));
+  }
+
+  private static MemorySegment slice(Operand operand, long bytes) {
     return operand.segment().asSlice(operand.offset() * Float.BYTES, bytes);
   }
 }

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_FROM;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SCRATCHPAD;
@@ -53,12 +53,12 @@ import org.bytedeco.dnnl.dnnl_primitive_desc;
  * Makes a recipe's descriptors and primitives, and notes how to destroy each. Runs on the builder
  * thread.
  */
-final class PipelineBuilder {
+public final class PipelineBuilder {
   private static final int ALIGNMENT = 64;
 
   /** One of oneDNN's {@code *_primitive_desc_create} calls. It returns a status. */
   @FunctionalInterface
-  interface Creator {
+  public interface Creator {
     int create(dnnl_primitive_desc result, dnnl_engine engine, dnnl_primitive_attr attributes);
   }
 
@@ -67,20 +67,20 @@ final class PipelineBuilder {
     @Serial private static final long serialVersionUID = 1;
   }
 
-  private final dnnl_engine engine;
+  private final Library library;
   private final dnnl_primitive_attr attributes = new dnnl_primitive_attr();
   private final Deque<Runnable> destructors = new ArrayDeque<>();
   private final List<Stage> stages = new ArrayList<>();
-  private String implementation = "";
+  private String implementation = "loop";
   private long workspaceBytes;
 
-  private PipelineBuilder(dnnl_engine engine) {
-    this.engine = engine;
+  private PipelineBuilder(Library library) {
+    this.library = library;
   }
 
   /** Returns the pipeline, or nothing if oneDNN would only run it on its slow reference code. */
-  static Optional<Pipeline> build(Library library, Recipe recipe) {
-    var builder = new PipelineBuilder(library.engine());
+  public static Optional<Pipeline> build(Library library, Recipe recipe) {
+    var builder = new PipelineBuilder(library);
     Deque<Runnable> destructors = builder.destructors;
     Pipeline pipeline = null;
     try {
@@ -88,7 +88,7 @@ final class PipelineBuilder {
       recipe.steps().accept(builder);
       pipeline =
           new Pipeline(
-              builder.stages,
+              Stage.inOrder(builder.stages),
               builder.implementation,
               builder.workspaceBytes,
               () -> destructors.forEach(Runnable::run));
@@ -103,8 +103,9 @@ final class PipelineBuilder {
   }
 
   /** Answers a question about descriptors, and destroys them. Gives nothing if oneDNN declines. */
-  static <T> Optional<T> ask(Library library, Function<PipelineBuilder, Optional<T>> question) {
-    var builder = new PipelineBuilder(library.engine());
+  public static <T> Optional<T> ask(
+      Library library, Function<PipelineBuilder, Optional<T>> question) {
+    var builder = new PipelineBuilder(library);
     try {
       builder.createAttributes();
       return question.apply(builder);
@@ -116,12 +117,12 @@ final class PipelineBuilder {
   }
 
   /** Returns what a recipe throws to leave its case to the definition. */
-  static RuntimeException decline() {
+  public static RuntimeException decline() {
     return new Declined();
   }
 
   /** Gives these steps to every primitive that is described from now on. */
-  void setPostOps(Consumer<PostOps> filler) {
+  public void setPostOps(Consumer<PostOps> filler) {
     var steps = new dnnl_post_ops();
     Library.check("creating post-ops", dnnl_post_ops_create(steps));
     destructors.push(() -> dnnl_post_ops_destroy(steps));
@@ -141,7 +142,7 @@ final class PipelineBuilder {
   }
 
   /** Describes float32 memory without gaps, whose axes nest in this order. */
-  dnnl_memory_desc dense(Shape shape, List<Integer> order) {
+  public dnnl_memory_desc dense(Shape shape, List<Integer> order) {
     long[] strides = new long[shape.rank()];
     long stride = 1;
     for (int axis : order.reversed()) {
@@ -155,16 +156,16 @@ final class PipelineBuilder {
             memory, shape.rank(), shape.toArray(), dnnl_f32, strides));
   }
 
-  dnnl_memory_desc contiguous(Shape shape) {
+  public dnnl_memory_desc contiguous(Shape shape) {
     return dense(shape, Shapes.range(0, shape.rank()));
   }
 
-  dnnl_memory_desc channelsLast(Shape shape) {
+  public dnnl_memory_desc channelsLast(Shape shape) {
     return dense(shape, Layouts.channelsLastOrder(shape.rank()));
   }
 
   /** Describes memory whose layout the primitive may choose. */
-  dnnl_memory_desc any(Shape shape) {
+  public dnnl_memory_desc any(Shape shape) {
     var memory = new dnnl_memory_desc();
     return own(
         memory,
@@ -181,7 +182,7 @@ final class PipelineBuilder {
   /**
    * Describes a primitive, with the first of oneDNN's implementations that is not a reference one.
    */
-  dnnl_primitive_desc describe(Creator creator) {
+  public dnnl_primitive_desc describe(Creator creator) {
     dnnl_primitive_desc descriptor = describeAny(creator);
     while (isReference(nameOf(descriptor))) {
       declineUnless(dnnl_primitive_desc_next_impl(descriptor));
@@ -191,21 +192,36 @@ final class PipelineBuilder {
 
   private dnnl_primitive_desc describeAny(Creator creator) {
     var descriptor = new dnnl_primitive_desc();
-    declineUnless(creator.create(descriptor, engine, attributes));
+    declineUnless(creator.create(descriptor, library.engine(), attributes));
     destructors.push(() -> dnnl_primitive_desc_destroy(descriptor));
     return descriptor;
   }
 
   /** Adds a primitive. The last one added gives the pipeline its name. */
-  void run(dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
+  public void run(dnnl_primitive_desc descriptor, Map<Integer, Binding> bindings) {
     implementation = nameOf(descriptor);
     addStage(descriptor, bindings);
+  }
+
+  /** Adds Java code, for what no primitive does. */
+  public void run(Stage code) {
+    stages.add(code);
+  }
+
+  /** Returns the stages that {@code body} adds as one, for a loop to run, and leaves them out. */
+  public Stage setAside(Runnable body) {
+    int first = stages.size();
+    body.run();
+    List<Stage> added = stages.subList(first, stages.size());
+    var whole = Stage.inOrder(added);
+    added.clear();
+    return whole;
   }
 
   /**
    * Returns an input in the layout that a primitive chose for it, reordering it first if need be.
    */
-  Binding reordered(
+  public Binding reordered(
       Binding input, dnnl_memory_desc given, dnnl_primitive_desc consumer, int argument) {
     dnnl_memory_desc wanted = layoutOf(consumer, argument);
     if (dnnl_memory_desc_equal(given, wanted) == 1) {
@@ -216,7 +232,8 @@ final class PipelineBuilder {
     return copy;
   }
 
-  void reorder(Binding from, dnnl_memory_desc fromLayout, Binding to, dnnl_memory_desc toLayout) {
+  public void reorder(
+      Binding from, dnnl_memory_desc fromLayout, Binding to, dnnl_memory_desc toLayout) {
     addStage(
         describeAny(
             (result, engine, attributes) ->
@@ -226,15 +243,22 @@ final class PipelineBuilder {
   }
 
   /** Reserves workspace for one argument of a primitive. */
-  Binding scratch(dnnl_primitive_desc descriptor, int argument) {
+  public Binding scratch(dnnl_primitive_desc descriptor, int argument) {
+    return reserve(dnnl_memory_desc_get_size(layoutOf(descriptor, argument)));
+  }
+
+  /** Reserves workspace for a float32 array. */
+  public Binding scratch(Shape shape) {
+    return reserve(shape.size() * Float.BYTES);
+  }
+
+  private Binding reserve(long bytes) {
     var range = new Binding.Scratch(workspaceBytes);
-    workspaceBytes +=
-        Math.ceilDiv(dnnl_memory_desc_get_size(layoutOf(descriptor, argument)), ALIGNMENT)
-            * ALIGNMENT;
+    workspaceBytes += Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
     return range;
   }
 
-  static dnnl_memory_desc layoutOf(dnnl_primitive_desc descriptor, int argument) {
+  public static dnnl_memory_desc layoutOf(dnnl_primitive_desc descriptor, int argument) {
     return dnnl_primitive_desc_query_md(descriptor, dnnl_query_exec_arg_md, argument);
   }
 
@@ -243,7 +267,7 @@ final class PipelineBuilder {
     if (dnnl_memory_desc_get_size(layoutOf(descriptor, DNNL_ARG_SCRATCHPAD)) > 0) {
       all.put(DNNL_ARG_SCRATCHPAD, scratch(descriptor, DNNL_ARG_SCRATCHPAD));
     }
-    var stage = new Stage(descriptor, all);
+    var stage = new PrimitiveStage(library, descriptor, all);
     destructors.push(stage::close);
     stages.add(stage);
   }

@@ -1,5 +1,7 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.recipe;
 
+import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.primitive.Window;
 import dev.hadron.internal.ops.nn.Sliding;

@@ -1,4 +1,4 @@
-package dev.hadron.dnnl.internal;
+package dev.hadron.dnnl.internal.pipeline;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SRC_1;
@@ -19,16 +19,16 @@ import org.bytedeco.dnnl.dnnl_post_ops;
  * <p>oneDNN's relu and clip turn NaN into 0, so a model would answer bad input with confidence. The
  * steps here keep NaN. The price is that a sum of minus infinity becomes NaN too, and not 0.
  */
-record PostOps(dnnl_post_ops steps) {
+public record PostOps(dnnl_post_ops steps) {
   /** The argument that brings the residual, which is always the first step. */
-  static final int RESIDUAL = DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE | DNNL_ARG_SRC_1;
+  public static final int RESIDUAL = DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE | DNNL_ARG_SRC_1;
 
   /** Not oneDNN's sum step, which would need the residual copied into the result first. */
-  void addResidual(dnnl_memory_desc layout) {
+  public void addResidual(dnnl_memory_desc layout) {
     Library.check("adding a sum", dnnl_post_ops_append_binary(steps, dnnl_binary_add, layout));
   }
 
-  void add(Rectifier rectifier) {
+  public void add(Rectifier rectifier) {
     switch (rectifier) {
       case Rectifier.Plain _ -> addRelu();
       case Rectifier.Leaky(double slope) -> add(dnnl_eltwise_relu, (float) slope, 0);

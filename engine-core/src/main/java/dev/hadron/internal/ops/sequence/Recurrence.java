@@ -1,0 +1,54 @@
+package dev.hadron.internal.ops.sequence;
+
+import dev.hadron.NDArray;
+import dev.hadron.internal.ir.Shapes;
+import dev.hadron.internal.ir.TensorType;
+import dev.hadron.internal.ops.Differentiable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One recurrent layer, from its first step to its last. Takes data (time, batch, features), the
+ * input and state weights, their biases, and each initial state (batch, size). Gives the outputs,
+ * then each final state. {@link RecurrentStack} checks the inputs.
+ */
+public record Recurrence(Cell cell) implements Differentiable {
+  public static final int DATA = 0;
+  public static final int INPUT_WEIGHT = 1;
+  public static final int STATE_WEIGHT = 2;
+  public static final int INPUT_BIAS = 3;
+  public static final int STATE_BIAS = 4;
+  public static final int STATE = 5;
+
+  /** Only an LSTM has it. */
+  public static final int MEMORY = 6;
+
+  @Override
+  public List<TensorType> infer(List<TensorType> inputs) {
+    TensorType data = inputs.get(DATA);
+    TensorType outputs = data.with(Shapes.with(data.shape(), 2, inputs.get(STATE).shape().get(1)));
+    return Stream.concat(Stream.of(outputs), inputs.stream().skip(STATE)).toList();
+  }
+
+  @Override
+  public List<NDArray> define(List<NDArray> inputs) {
+    RecurrentLayer.Run run =
+        new RecurrentLayer(
+                cell,
+                inputs.get(INPUT_WEIGHT),
+                inputs.get(STATE_WEIGHT),
+                null,
+                inputs.get(INPUT_BIAS),
+                inputs.get(STATE_BIAS),
+                null)
+            .unroll(inputs.get(DATA), inputs.subList(STATE, inputs.size()), null, false);
+    return Stream.concat(Stream.of(run.outputs()), run.finalState().stream()).toList();
+  }
+
+  @Override
+  public List<@Nullable NDArray> gradient(
+      List<NDArray> inputs, List<NDArray> outputs, List<NDArray> outputGradients) {
+    return new RecurrenceGradient(cell, inputs, outputs.getFirst(), outputGradients).ofInputs();
+  }
+}
