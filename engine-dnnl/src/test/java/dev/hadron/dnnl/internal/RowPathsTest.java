@@ -106,6 +106,16 @@ class RowPathsTest extends AgainstDefinition {
   }
 
   @Test
+  void noLogProbabilityIsPositive() {
+    NDArray confident = normal(Shape.of(1024, 8)).mul(12);
+    assertEquals(
+        0,
+        new Setup(false, "dnnl").call(() -> confident.logSoftmax(1).max().toDoubleArray()[0]),
+        0);
+    assertRan("logSoftmax", "jit:.*");
+  }
+
+  @Test
   void layerNormalization(RandomGenerator random) {
     for (long length : LENGTHS) {
       assertAgrees("layerNorm", withAffine(rows(random, length), length), RowPathsTest::layerNorm);

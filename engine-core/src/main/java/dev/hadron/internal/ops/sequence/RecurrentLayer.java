@@ -26,12 +26,18 @@ record RecurrentLayer(
     NDArray inputBias,
     NDArray stateBias,
     @Nullable UnaryOperator<NDArray> limitMemory) {
+  /** Fewer steps are quick to unroll, and then the gradient need not compute the gates again. */
+  private static final long MIN_WHOLE_STEPS = 4;
+
   record Run(NDArray outputs, List<NDArray> finalState) {}
 
   /** Past a sequence's length, its state stands still and its outputs are zeros. */
   Run run(
       NDArray data, List<NDArray> initialState, @Nullable NDArray lengths, boolean isBackwards) {
-    if (lengths != null || projection != null || limitMemory != null) {
+    if (data.shape().get(0) < MIN_WHOLE_STEPS
+        || lengths != null
+        || projection != null
+        || limitMemory != null) {
       return unroll(data, initialState, lengths, isBackwards);
     }
     UnaryOperator<NDArray> inOrder = steps -> isBackwards ? steps.flip(0) : steps;

@@ -18,7 +18,11 @@ public record Floats(MemorySegment memory) {
 
   /** Returns one of the equal parts that it is made of. */
   public Floats part(long index, long length) {
-    return new Floats(memory.asSlice(index * length * Float.BYTES, length * Float.BYTES));
+    return range(index * length, (index + 1) * length);
+  }
+
+  public Floats range(long from, long to) {
+    return new Floats(memory.asSlice(from * Float.BYTES, (to - from) * Float.BYTES));
   }
 
   public void copyFrom(Floats source) {
@@ -28,6 +32,13 @@ public record Floats(MemorySegment memory) {
   public void fill(float value) {
     for (int i = 0, length = length(); i < length; i++) {
       set(i, value);
+    }
+  }
+
+  /** Lowers what exceeds the ceiling to it. NaN stays NaN. */
+  public void cap(float ceiling) {
+    for (int i = 0, length = length(); i < length; i++) {
+      set(i, Math.min(get(i), ceiling));
     }
   }
 
@@ -61,7 +72,7 @@ public record Floats(MemorySegment memory) {
   public long findNaN(long from, long to) {
     for (long start = from; start < to; start += BLOCK) {
       long end = Math.min(to, start + BLOCK);
-      if (hasNaN(memory.asSlice(start * Float.BYTES, (end - start) * Float.BYTES))) {
+      if (range(start, end).hasNaN()) {
         long index = start;
         while (!Float.isNaN(get(index))) {
           index++;
@@ -73,10 +84,10 @@ public record Floats(MemorySegment memory) {
   }
 
   /** Without a branch, so that it is vectorized: only a NaN's magnitude exceeds infinity's. */
-  private static boolean hasNaN(MemorySegment block) {
+  private boolean hasNaN() {
     int signs = 0;
-    for (int i = 0, length = (int) (block.byteSize() / Float.BYTES); i < length; i++) {
-      signs |= INFINITY_BITS - (block.getAtIndex(ValueLayout.JAVA_INT, i) & Integer.MAX_VALUE);
+    for (int i = 0, length = length(); i < length; i++) {
+      signs |= INFINITY_BITS - (memory.getAtIndex(ValueLayout.JAVA_INT, i) & Integer.MAX_VALUE);
     }
     return signs < 0;
   }

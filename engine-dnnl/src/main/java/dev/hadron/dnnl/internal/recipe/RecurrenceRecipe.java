@@ -40,6 +40,11 @@ final class RecurrenceRecipe {
   /** oneDNN's axes are layer, direction, input, gate and unit. A row of ours is a unit's inputs. */
   private static final List<Integer> WEIGHT_ORDER = List.of(0, 1, 3, 4, 2);
 
+  /** Each run reorders the weights. Unless they are few, that takes this many rows to repay. */
+  private static final long MIN_ROWS = 32;
+
+  private static final long FEW_WEIGHTS = 1 << 16;
+
   private final Cell cell;
   private final Timeline time;
   private final Shape data;
@@ -58,7 +63,11 @@ final class RecurrenceRecipe {
 
   static Optional<Recipe> of(Signature request, Recurrence op) {
     Shape data = request.inputs().get(Recurrence.DATA).shape();
+    long weights =
+        request.inputs().get(Recurrence.INPUT_WEIGHT).type().size()
+            + request.inputs().get(Recurrence.STATE_WEIGHT).type().size();
     return Timeline.of(request.outputs().getFirst())
+        .filter(time -> weights <= FEW_WEIGHTS || time.steps() * time.batch() >= MIN_ROWS)
         .map(time -> Recipe.contiguous(request, new RecurrenceRecipe(op.cell(), time, data)::add));
   }
 

@@ -8,12 +8,17 @@ import java.util.Optional;
 /** The data of an operator that works along one axis, as a matrix with that axis last. */
 record Rows(long count, long length) {
   /** Less work is quicker in Java, on the caller's thread. */
-  private static final long MIN_ELEMENTS = Long.getLong("minE", 1 << 11);
+  private static final long MIN_ELEMENTS = 1 << 12;
 
-  /** Gives nothing if the first input is small, or the axis would have to be moved. */
+  /**
+   * Gives nothing if the first input is small, its rows are single numbers, or the axis is not
+   * last.
+   */
   static Optional<Rows> of(Signature request, int axis) {
     Shape data = request.inputs().getFirst().shape();
-    return data.size() >= MIN_ELEMENTS && Shapes.part(data, axis + 1, data.rank()).size() == 1
+    return data.size() >= MIN_ELEMENTS
+            && data.get(axis) > 1
+            && Shapes.part(data, axis + 1, data.rank()).size() == 1
         ? Optional.of(new Rows(data.size() / data.get(axis), data.get(axis)))
         : Optional.empty();
   }

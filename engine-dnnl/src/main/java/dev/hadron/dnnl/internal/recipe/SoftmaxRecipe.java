@@ -50,6 +50,9 @@ final class SoftmaxRecipe {
     var result = new Binding.Output(0);
     out.run(describeForward(out), Map.of(DNNL_ARG_SRC, new Binding.Input(0), DNNL_ARG_DST, result));
     out.run(launch -> spreadNaN(launch, result));
+    if (algorithm == dnnl_softmax_log) {
+      out.run(this::capAtZero);
+    }
   }
 
   private void addGradient(PipelineBuilder out) {
@@ -101,5 +104,13 @@ final class SoftmaxRecipe {
                 next = source.findNaN((row + 1) * length, to * length);
               }
             });
+  }
+
+  /** oneDNN's logarithm is below 0 just above 1, which would make a cross-entropy negative. */
+  private void capAtZero(Launch launch) {
+    Floats logs = new Binding.Output(0).floats(launch, rows.shape().size());
+    launch
+        .team()
+        .split(rows.shape().size(), ELEMENTS_PER_THREAD, (from, to) -> logs.range(from, to).cap(0));
   }
 }

@@ -9,15 +9,12 @@ import java.util.Optional;
 
 /** The sizes of a recurrent layer's outputs. */
 record Timeline(long steps, long batch, long size) {
-  /** Fewer steps do not repay reordering the weights, and are quick to unroll. */
-  private static final long MIN_STEPS = Long.getLong("minT", 4);
-
   /** oneDNN keeps up to four gates for each output, and addresses them with 32-bit offsets. */
   private static final long MAX_OUTPUTS = Integer.MAX_VALUE / (4 * Float.BYTES);
 
   static Optional<Timeline> of(Layout outputs) {
     Shape shape = outputs.shape();
-    return shape.get(0) >= MIN_STEPS && shape.size() <= MAX_OUTPUTS
+    return shape.size() <= MAX_OUTPUTS
         ? Optional.of(new Timeline(shape.get(0), shape.get(1), shape.get(2)))
         : Optional.empty();
   }
