@@ -11,7 +11,6 @@ import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.gluon.nn.Dense;
 import dev.hadron.gluon.nn.Dropout;
-import dev.hadron.internal.base.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**

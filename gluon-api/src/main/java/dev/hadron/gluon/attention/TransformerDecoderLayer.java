@@ -1,7 +1,5 @@
 package dev.hadron.gluon.attention;
 
-import dev.hadron.internal.base.Settings;
-
 /**
  * Causal attention of the data to itself, attention to the memory, then a feed-forward part. Rotary
  * positions and a cache are for the first.

@@ -1,7 +1,5 @@
 package dev.hadron.gluon.attention;
 
-import dev.hadron.internal.base.Settings;
-
 /**
  * Attention of the data to itself, then a feed-forward part. When {@link #causal}, it is a layer of
  * GPT.

@@ -1,7 +1,5 @@
 package dev.hadron.gluon.nn;
 
-import dev.hadron.internal.base.Settings;
-
 /** Convolution of (batch, channels, width) data. */
 public final class Conv1D extends Conv<Conv1D> {
   private Conv1D(Settings settings) {

@@ -1,7 +1,5 @@
 package dev.hadron.gluon.nn;
 
-import dev.hadron.internal.base.Settings;
-
 /** Convolution of (batch, channels, height, width) data. */
 public final class Conv2D extends Conv<Conv2D> {
   private Conv2D(Settings settings) {

@@ -1,7 +1,5 @@
 package dev.hadron.gluon.nn;
 
-import dev.hadron.internal.base.Settings;
-
 /** Convolution of (batch, channels, depth, height, width) data. */
 public final class Conv3D extends Conv<Conv3D> {
   private Conv3D(Settings settings) {

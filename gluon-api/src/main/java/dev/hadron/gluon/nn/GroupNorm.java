@@ -6,7 +6,6 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.internal.Require;
-import dev.hadron.internal.base.Settings;
 import dev.hadron.ops.Nn;
 
 /** Normalizes each group of channels of each sample of (batch, channels, ...) data. */

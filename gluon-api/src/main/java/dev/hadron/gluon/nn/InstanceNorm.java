@@ -4,7 +4,6 @@ import static dev.hadron.internal.ops.Refusals.requireRankAtLeast;
 
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
-import dev.hadron.internal.base.Settings;
 import dev.hadron.ops.Nn;
 
 /** Normalizes each channel of each sample of (batch, channels, ...) data over its spatial axes. */

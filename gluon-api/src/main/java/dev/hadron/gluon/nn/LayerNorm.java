@@ -3,7 +3,6 @@ package dev.hadron.gluon.nn;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.Shape;
-import dev.hadron.internal.base.Settings;
 import dev.hadron.ops.Nn;
 import java.util.function.UnaryOperator;
 

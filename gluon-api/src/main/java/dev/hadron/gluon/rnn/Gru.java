@@ -1,7 +1,5 @@
 package dev.hadron.gluon.rnn;
 
-import dev.hadron.internal.base.Settings;
-
 /** Layers of {@link GruCell}, with one state. */
 public final class Gru extends RecurrentLayer<Gru> {
   private Gru(Settings settings) {

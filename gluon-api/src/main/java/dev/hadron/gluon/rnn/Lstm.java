@@ -1,7 +1,6 @@
 package dev.hadron.gluon.rnn;
 
 import dev.hadron.gluon.internal.Require;
-import dev.hadron.internal.base.Settings;
 
 /** Layers of {@link LstmCell}, whose two states are the output and the memory. */
 public final class Lstm extends RecurrentLayer<Lstm> {

@@ -1,7 +1,6 @@
 package dev.hadron.gluon.rnn;
 
 import dev.hadron.gluon.nn.Activation;
-import dev.hadron.internal.base.Settings;
 
 /** Layers of {@link RnnCell}, with one state. */
 public final class Rnn extends RecurrentLayer<Rnn> {

@@ -53,6 +53,9 @@ class DocumentationTest {
                   ".gluon.train",
                   ".gluon.loss",
                   ".gluon.nn",
+                  ".gluon.rnn",
+                  ".gluon.attention",
+                  ".gluon.zoo",
                   ".gluon.optim")
               .map(name -> "import dev.hadron" + name + ".*;")
               .collect(Collectors.joining())
