@@ -32,7 +32,8 @@ module dev.hadron.core {
   exports dev.hadron.internal.ir to
       dev.hadron.dnnl,
       dev.hadron.gluon;
-  exports dev.hadron.internal.ir.expr to dev.hadron.gluon;
+  exports dev.hadron.internal.ir.expr to
+      dev.hadron.gluon;
   exports dev.hadron.internal.ir.primitive to
       dev.hadron.dnnl,
       dev.hadron.gluon;

@@ -14,8 +14,11 @@ public final class PRelu extends Layer {
   private final Parameter alpha;
 
   private PRelu(boolean isPerChannel) {
-this.isPerChannel = isPerChannel;
-    alpha = parameter("alpha", Parameter.of(Initializer.constant(0.25), isPerChannel ? Parameter.DEFERRED : 1));
+    this.isPerChannel = isPerChannel;
+    alpha =
+        parameter(
+            "alpha",
+            Parameter.of(Initializer.constant(0.25), isPerChannel ? Parameter.DEFERRED : 1));
   }
 
   /** Returns a layer with one slope. */
