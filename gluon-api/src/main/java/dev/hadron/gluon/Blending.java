@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.Autograd;
 import dev.hadron.Composite;
+import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.internal.ops.array.Casts;
@@ -31,6 +32,12 @@ final class Blending {
   static void blend(Map<String, Parameter> targets, Map<String, Parameter> sources, double share) {
     require(
         share >= 0 && share <= 1, "blendFrom: the share must be from 0 to 1, but it is %s", share);
+    require(
+        share == 1
+            || targets.values().stream()
+                .noneMatch(
+                    target -> target.dtype() == DType.FLOAT16 || target.dtype() == DType.BFLOAT16),
+        "blendFrom: half precision would round small moves away. Keep this block in float32.");
     Mismatches.refuse(
         "The blocks do not have the same parameters",
         Stream.concat(

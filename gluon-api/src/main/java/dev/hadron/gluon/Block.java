@@ -24,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,10 @@ public abstract class Block<I, O> implements AutoCloseable {
   private final AtomicInteger hooksBelow = new AtomicInteger();
 
   private volatile boolean isFixedInPredictMode;
+
+  /** Whether it and all its descendants are frozen. */
+  private volatile boolean isFrozen;
+
   private final Map<String, Parameter> ownParameters = new LinkedHashMap<>();
   private @Nullable Block<?, ?> parent;
   private String name = "";
@@ -76,7 +81,7 @@ public abstract class Block<I, O> implements AutoCloseable {
   public final O apply(I input) {
     requireNonNull(input, "input");
     try (var _ = Listeners.apiCall("forward");
-        var _ = isFixedInPredictMode ? Autograd.predictMode() : null) {
+        var _ = ownMode()) {
       if (Trace.isExporting()) {
         return Trace.inLayer(pathOf(""), () -> forward(input));
       }
@@ -167,7 +172,10 @@ public abstract class Block<I, O> implements AutoCloseable {
    */
   public final void setFrozen(boolean frozen) {
     parameters().values().forEach(parameter -> parameter.setFrozen(frozen));
-    setFixedInPredictMode(frozen);
+    List<Block<?, ?>> affected =
+        Stream.concat(descendants(), descendants().flatMap(Block::ancestors)).distinct().toList();
+    (frozen ? descendants() : affected.stream()).forEach(block -> block.isFrozen = frozen);
+    affected.forEach(Block::retrace);
   }
 
   /**
@@ -291,6 +299,20 @@ public abstract class Block<I, O> implements AutoCloseable {
   public final void close() {
     hybridize(false);
     parameters().values().forEach(Parameter::close);
+  }
+
+  /**
+   * Runs another method of this block as {@link #apply} would: in predict mode, if it is frozen or
+   * fixed in that.
+   */
+  protected final <T> T inOwnMode(Supplier<T> body) {
+    try (var _ = ownMode()) {
+      return body.get();
+    }
+  }
+
+  private Autograd.@Nullable Mode ownMode() {
+    return isFixedInPredictMode || isFrozen ? Autograd.predictMode() : null;
   }
 
   /** Declares a child, and returns it. */

@@ -39,6 +39,7 @@ import java.util.function.Supplier;
 public final class Checkpoint {
   private static final String VERSION_KEY = "hadron_checkpoint";
   private static final long VERSION = 1;
+  private static final String DEFERRED = "/seed";
   private static final String RANDOM_KEY = "hadron_random";
 
   /** Restoring first checks every part, and only then runs what those checks returned. */
@@ -61,47 +62,52 @@ public final class Checkpoint {
   /** Adds a block's parameters and running statistics. */
   public Checkpoint with(String name, Block<?, ?> block) {
     requireNonNull(block, "block");
-    return with(
-        name,
-        new Part(
-            false,
-            () -> {
-              var arrays = new LinkedHashMap<String, NDArray>();
-              block
-                  .parameters()
-                  .forEach(
-                      (key, parameter) ->
-                          Optional.of(parameter)
-                              .filter(Parameter::hasData)
-                              .ifPresent(_ -> arrays.put(key, parameter.data())));
-              return arrays;
-            },
-            saved -> prepare(block, saved)));
+    return with(name, new Part(false, () -> arraysOf(block), saved -> prepare(block, saved)));
   }
 
-  private static Runnable prepare(Block<?, ?> block, SavedArrays saved) {
-    var values = new LinkedHashMap<Parameter, NDArray>();
+  /**
+   * A parameter that waits for its shape has the seed that its values will come from, if it has
+   * been initialized.
+   */
+  private static Map<String, NDArray> arraysOf(Block<?, ?> block) {
+    var arrays = new LinkedHashMap<String, NDArray>();
     block
         .parameters()
         .forEach(
-            (key, parameter) -> {
-              if (parameter.hasData() || saved.has(key) || saved.isEmpty()) {
-                saved
-                    .take(key)
-                    .filter(
-                        array ->
-                            saved
-                                .part(key)
-                                .check(
-                                    parameter.canTake(array),
-                                    "is "
-                                        + Handles.type(array)
-                                        + ", which does not fit "
-                                        + parameter))
-                    .ifPresent(array -> values.put(parameter, array));
-              }
-            });
-    return () -> values.forEach(Parameter::setData);
+            (key, parameter) ->
+                arrays.put(
+                    parameter.hasData() ? key : key + DEFERRED,
+                    parameter.hasData()
+                        ? parameter.data()
+                        : NDArray.of(new long[] {parameter.pendingSeed()})));
+    return arrays;
+  }
+
+  private static Runnable prepare(Block<?, ?> block, SavedArrays saved) {
+    List<Runnable> steps =
+        block.parameters().entrySet().stream()
+            .map(each -> prepare(each.getKey(), each.getValue(), saved))
+            .toList();
+    return () -> steps.forEach(Runnable::run);
+  }
+
+  private static Runnable prepare(String key, Parameter parameter, SavedArrays saved) {
+    if (saved.has(key + DEFERRED)) {
+      Optional<NDArray> seed = saved.take(key + DEFERRED, Shape.of(1));
+      saved
+          .part(key)
+          .check(!parameter.hasData(), "was saved before it had values, but has some now");
+      return () -> parameter.setPendingSeed(seed.orElseThrow().toLongArray()[0]);
+    }
+    Optional<NDArray> values = saved.take(key);
+    values.ifPresent(
+        array ->
+            saved
+                .part(key)
+                .check(
+                    parameter.canTake(array),
+                    "is " + Handles.type(array) + ", which does not fit " + parameter));
+    return () -> parameter.setData(values.orElseThrow());
   }
 
   /**
@@ -112,7 +118,10 @@ public final class Checkpoint {
     return with(name, new Part(true, trainer::save, trainer::prepareToRestore));
   }
 
-  /** Adds a loader's place in the data, with the seed of its order and augmentation. */
+  /**
+   * Adds a loader's place in the data, with the seed of its order and augmentation. A restored
+   * loader finishes the pass that it was in, even if that loop had been left.
+   */
   public Checkpoint with(String name, DataLoader loader) {
     requireNonNull(loader, "loader");
     return with(

@@ -224,6 +224,14 @@ public final class Parameter {
     return dtype;
   }
 
+  synchronized long pendingSeed() {
+    return pending == null ? 0 : pending.seed;
+  }
+
+  synchronized void setPendingSeed(long seed) {
+    pending = pending == null ? null : new Pending(pending.initializer, seed);
+  }
+
   boolean isState() {
     return isState;
   }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Matches a file's arrays to a block's parameters, and loads all of those or none. */
@@ -35,16 +34,25 @@ final class ParameterFiles {
                         parameters.containsKey(key) ? key : key.replaceFirst("^(arg|aux):", ""));
                 Parameter parameter = parameters.get(name);
                 if (parameter == null) {
-                  Optional.of("the block has no parameter '" + name + "'")
-                      .filter(_ -> !matching.ignoresExtra)
-                      .ifPresent(problems::add);
+                  if (!matching.ignoresExtra) {
+                    problems.add("the block has no parameter '" + name + "'");
+                  }
                   return;
                 }
                 named.add(parameter);
                 if (!names.add(name)) {
                   problems.add("two arrays are named '" + name + "'");
                 } else if (parameter.canTake(array)) {
-                  matched.putIfAbsent(parameter, array);
+                  NDArray other = matched.putIfAbsent(parameter, array);
+                  if (other != null
+                      && !(other.shape().equals(array.shape())
+                          && other.ne(array).any().item() == 0)) {
+                    problems.add(
+                        parameter
+                            + " is tied, but the file has other values for it as '"
+                            + name
+                            + "'");
+                  }
                 } else if (parameter.fits(array.shape())) {
                   problems.add(
                       parameter

@@ -1,8 +1,11 @@
 package dev.hadron.gluon;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hadron.DType;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
+import dev.hadron.NDArrays;
 import dev.hadron.Shape;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.Variable;
@@ -50,6 +53,7 @@ final class TrainedParameter {
   /** The sum of the gradients that wait for an update. */
   private @Nullable NDArray accumulated;
 
+  private boolean hasAccumulated;
   private @Nullable Seen usedGradient;
   private @Nullable Seen writtenWeight;
 
@@ -103,12 +107,13 @@ final class TrainedParameter {
   void prepare() {
     NDArray weight = weight();
     boolean isHalf = Casts.isHalf(weight);
-    if (master != null && (!isHalf || !Seen.now(weight).equals(writtenWeight))) {
-      master.close();
-      master = null;
-    }
-    if (isHalf && master == null) {
-      master = own(weight);
+    NDArray earlier = master;
+    if (earlier == null ? isHalf : !isHalf || !Seen.now(weight).equals(writtenWeight)) {
+      master =
+          !isHalf
+              ? null
+              : own(earlier == null ? weight : refined(weight, earlier.to(weight.context())));
+      Optional.ofNullable(earlier).ifPresent(NDArray::close);
     }
     if (!hasState) {
       state = optimizer.initialState(Casts.widen(weight.detach())).stream().map(this::own).toList();
@@ -116,6 +121,11 @@ final class TrainedParameter {
     } else if (!state.isEmpty() && !suits(state.getFirst())) {
       replaceState(state);
     }
+  }
+
+  /** Keeps the master's further digits wherever the weight is still its rounding. */
+  private static NDArray refined(NDArray weight, NDArray master) {
+    return NDArrays.where(master.asType(weight.dtype()).eq(weight), master, weight);
   }
 
   private boolean suits(NDArray array) {
@@ -136,8 +146,24 @@ final class TrainedParameter {
     earlier.forEach(NDArray::close);
   }
 
+  /** Whether a gradient waits in its sum. */
   boolean hasAccumulated() {
-    return accumulated != null;
+    return hasAccumulated;
+  }
+
+  /** A gradient that is itself a running sum must not be added twice. */
+  void noteAccumulated() {
+    hasAccumulated = true;
+    if (parameter.gradientMode() == GradientMode.ADD) {
+      zeroGradient();
+    }
+  }
+
+  void clearAccumulated() {
+    if (hasAccumulated) {
+      requireNonNull(accumulated).fill(0);
+      hasAccumulated = false;
+    }
   }
 
   NDArray accumulated() {
@@ -147,11 +173,6 @@ final class TrainedParameter {
       Optional.ofNullable(earlier).ifPresent(NDArray::close);
     }
     return accumulated;
-  }
-
-  void dropAccumulated() {
-    Optional.ofNullable(accumulated).ifPresent(NDArray::close);
-    accumulated = null;
   }
 
   /** Traces one update. Its arithmetic and its writes fuse into one pass over memory. */
@@ -187,14 +208,16 @@ final class TrainedParameter {
   /** Returns its arrays for a checkpoint. The state's names say whose it is. */
   Map<String, NDArray> save() {
     var arrays = new LinkedHashMap<String, NDArray>();
-    if (parameter.hasData() && (hasState || accumulated != null)) {
+    if (parameter.hasData() && (hasState || hasAccumulated)) {
       prepare();
       markWeightWritten();
       arrays.put("shape", NDArray.of(weight().shape().toArray()));
       arrays.put("updates", NDArray.of(new long[] {updates}));
       IntStream.range(0, state.size()).forEach(i -> arrays.put(stateName(i), state.get(i)));
       Optional.ofNullable(master).ifPresent(array -> arrays.put("master", array));
-      Optional.ofNullable(accumulated).ifPresent(array -> arrays.put("accumulated", array));
+      if (hasAccumulated) {
+        arrays.put("accumulated", accumulated());
+      }
     }
     return arrays;
   }
@@ -240,6 +263,7 @@ final class TrainedParameter {
       hasState = true;
       master = savedMaster.map(this::own).orElse(null);
       accumulated = savedSum.map(this::own).orElse(null);
+      hasAccumulated = savedSum.isPresent();
       markWeightWritten();
     };
   }
@@ -250,6 +274,8 @@ final class TrainedParameter {
     hasState = false;
     Optional.ofNullable(master).ifPresent(NDArray::close);
     master = null;
-    dropAccumulated();
+    Optional.ofNullable(accumulated).ifPresent(NDArray::close);
+    accumulated = null;
+    hasAccumulated = false;
   }
 }

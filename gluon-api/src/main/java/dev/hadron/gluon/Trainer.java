@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /**
  * Updates parameters from their gradients. A step is one task: if any gradient has failed, it
@@ -73,6 +74,26 @@ public final class Trainer implements AutoCloseable {
         !seen.isEmpty(),
         "Trainer: needs a trainable parameter, but there is none among %s",
         parameters.keySet());
+  }
+
+  /**
+   * Trains several blocks together. In a checkpoint, their parameters' names start with their
+   * positions.
+   */
+  public Trainer(List<? extends Block<?, ?>> blocks, Optimizer optimizer) {
+    this(parametersOf(blocks), optimizer);
+  }
+
+  private static Map<String, Parameter> parametersOf(List<? extends Block<?, ?>> blocks) {
+    var all = new LinkedHashMap<String, Parameter>();
+    IntStream.range(0, blocks.size())
+        .forEach(
+            i ->
+                blocks
+                    .get(i)
+                    .parameters()
+                    .forEach((name, parameter) -> all.put(i + "." + name, parameter)));
+    return all;
   }
 
   /**
@@ -160,6 +181,10 @@ public final class Trainer implements AutoCloseable {
    * @throws TaskFailedException if a gradient failed; training can go on
    */
   public void step(long batchSize) {
+    if (accumulation > 1) {
+      throw new IllegalStateException(
+          "step: setAccumulation is for minimize. With step, accumulate by GradientMode.ADD.");
+    }
     double scale = 1 / Require.positive("step", "batch size", (double) batchSize);
     List<TrainedParameter> fresh = fresh();
     zeroingOnFailure(() -> update(fresh, scale, 1, false));
@@ -256,11 +281,14 @@ public final class Trainer implements AutoCloseable {
     work.accumulate(fresh, unscale);
     fresh.forEach(TrainedParameter::markGradientUsed);
     fresh.forEach(TrainedParameter::awaitGradient);
+    fresh.forEach(TrainedParameter::noteAccumulated);
     if (++accumulatedLosses >= accumulation) {
-      List<TrainedParameter> due =
-          active().stream().filter(TrainedParameter::hasAccumulated).toList();
-      update(due, 1.0 / (double) accumulatedLosses, 1, true);
-      due.forEach(trained -> trained.accumulated().fill(0));
+      update(
+          active().stream().filter(TrainedParameter::hasAccumulated).toList(),
+          1.0 / (double) accumulatedLosses,
+          1,
+          true);
+      parameters.forEach(TrainedParameter::clearAccumulated);
       accumulatedLosses = 0;
     }
   }
@@ -318,7 +346,11 @@ public final class Trainer implements AutoCloseable {
     active();
     var arrays = new LinkedHashMap<String, NDArray>();
     arrays.put(
-        "rates", NDArray.of(new double[] {baseRate, previousRate, carried, lossScale.value}));
+        "rates",
+        NDArray.of(
+            new double[] {
+              baseRate, previousRate, carried, lossScale.value, optimizer.learningRate()
+            }));
     arrays.put("counts", NDArray.of(new long[] {updates, accumulatedLosses, lossScale.goodSteps}));
     parameters.forEach(trained -> arrays.putAll(SavedArrays.within(trained.name, trained.save())));
     return arrays;
@@ -327,7 +359,7 @@ public final class Trainer implements AutoCloseable {
   /** Checks what {@link #save} gave, and returns what takes it over. */
   Runnable prepareToRestore(SavedArrays saved) {
     active();
-    Optional<double[]> rates = saved.take("rates", Shape.of(4)).map(NDArray::toDoubleArray);
+    Optional<double[]> rates = saved.take("rates", Shape.of(5)).map(NDArray::toDoubleArray);
     Optional<long[]> counts = saved.take("counts", Shape.of(3)).map(NDArray::toLongArray);
     List<Runnable> each =
         parameters.stream()
@@ -335,7 +367,13 @@ public final class Trainer implements AutoCloseable {
             .toList();
     return () -> {
       each.forEach(Runnable::run);
-      baseRate = rates.orElseThrow()[0];
+      // An optimizer that is built with another rate, as after a divergence, changes the rate in
+      // proportion.
+      double built = rates.orElseThrow()[4];
+      baseRate =
+          built == optimizer.learningRate()
+              ? rates.orElseThrow()[0]
+              : optimizer.learningRate() * (built == 0 ? 1 : rates.orElseThrow()[0] / built);
       previousRate = rates.orElseThrow()[1];
       carried = rates.orElseThrow()[2];
       lossScale.value = rates.orElseThrow()[3];

@@ -3,6 +3,7 @@ package dev.hadron.gluon;
 import static dev.hadron.testing.ArrayAssertions.assertClose;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -159,6 +160,23 @@ class BlockOptionsTest {
           Trainable                                   10
           """,
           net.summary(NDArray.ones(5, 3)));
+    }
+  }
+
+  @Test
+  void unfreezingEitherEndLetsStatisticsMoveAgainButNeverByNaN() {
+    Layer features = features();
+    try (Layer net = network(features, 2)) {
+      Parameter mean = net.parameters().get("0.1.running_mean");
+      for (List<Layer> order : List.of(List.of(features, net), List.of(net, features))) {
+        order.getFirst().setFrozen(true);
+        order.getLast().setFrozen(false);
+        double[] before = mean.data().toDoubleArray();
+        Autograd.record(() -> net.apply(NDArray.ones(4, 3).mul(Double.NaN)));
+        assertArrayEquals(before, mean.data().toDoubleArray());
+        Autograd.record(() -> net.apply(NDArray.ones(4, 3)));
+        assertFalse(Arrays.equals(before, mean.data().toDoubleArray()));
+      }
     }
   }
 }

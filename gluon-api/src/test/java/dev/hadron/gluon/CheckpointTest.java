@@ -14,6 +14,7 @@ import dev.hadron.NDArrays;
 import dev.hadron.gluon.data.Batch;
 import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.data.Dataset;
+import dev.hadron.gluon.nn.Activation;
 import dev.hadron.gluon.nn.BatchNorm;
 import dev.hadron.gluon.nn.Dense;
 import dev.hadron.gluon.nn.Dropout;
@@ -23,6 +24,7 @@ import dev.hadron.gluon.optim.Adamax;
 import dev.hadron.gluon.optim.Decay;
 import dev.hadron.gluon.optim.Nadam;
 import dev.hadron.gluon.optim.Optimizer;
+import dev.hadron.gluon.optim.Sgd;
 import dev.hadron.ops.Sampling;
 import dev.hadron.testing.Scoped;
 import dev.hadron.testing.Tolerance;
@@ -110,7 +112,7 @@ class CheckpointTest {
     try (var unbroken = new Run(1, Nadam.of(0.05), dtype, Context.cpu())) {
       unbroken.train(7);
       unbroken.checkpoint.save(file);
-      unbroken.loader.seek(unbroken.loader.position());
+      unbroken.loader.seek(unbroken.loader.position()); // as if its loop had not been left
       expected = unbroken.train(9);
     }
     try (var resumed = new Run(2, Nadam.of(0.05), dtype, Context.cpu(1))) {
@@ -166,5 +168,39 @@ class CheckpointTest {
                     "trainer/0.weight/master",
                     "trainer/0.weight/accumulated",
                     "trainer/0.weight/Nadam.1")));
+  }
+
+  @Test
+  void aBlockThatHasNotBeenCalledGetsTheSameWeightsAndAnotherStructureIsRefused() {
+    Path file = folder.resolve("run.checkpoint");
+    NDArray x = NDArray.ones(2, 3);
+    try (Layer first = Sequential.of(Dense.of(2), Activation.relu());
+        Layer second = Sequential.of(Dense.of(2), Activation.relu());
+        Layer other = Sequential.of(Dense.of(2), BatchNorm.of())) {
+      Stream.of(first, second, other).forEach(net -> net.initialize(Initializer.xavier()));
+      Checkpoint.of().with("net", first).save(file);
+      Checkpoint.of().with("net", second).restore(file);
+      assertClose(first.apply(x), second.apply(x));
+      assertClose(
+          first.parameters().get("0.weight").data(), second.parameters().get("0.weight").data());
+      assertTrue(
+          assertThrows(
+                  IllegalArgumentException.class,
+                  () -> Checkpoint.of().with("net", other).restore(file))
+              .getMessage()
+              .contains("'net/1.gamma' is missing"));
+    }
+  }
+
+  @Test
+  void anOptimizerWithALowerRateLowersTheRestoredOne() {
+    Path file = folder.resolve("run.checkpoint");
+    try (var fast = new Run(1, Sgd.of(0.5), DType.FLOAT32, Context.cpu());
+        var slow = new Run(1, Sgd.of(0.05), DType.FLOAT32, Context.cpu())) {
+      fast.train(6);
+      fast.checkpoint.save(file);
+      slow.checkpoint.restore(file);
+      assertEquals(fast.trainer.learningRate() / 10, slow.trainer.learningRate(), 1e-12);
+    }
   }
 }

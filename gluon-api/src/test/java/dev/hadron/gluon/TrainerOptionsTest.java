@@ -7,12 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.hadron.Autograd;
 import dev.hadron.Context;
 import dev.hadron.DType;
+import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.TaskFailedException;
 import dev.hadron.gluon.optim.Sgd;
 import dev.hadron.testing.Scoped;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 @Scoped
@@ -121,6 +123,41 @@ class TrainerOptionsTest {
       assertEquals(
           List.of(DType.FLOAT64, Context.cpu(1)),
           List.of(net.bias.data().dtype(), net.bias.data().context()));
+    }
+  }
+
+  @Test
+  void accumulationLeavesAloneWhatAWindowDidNotUse() {
+    try (var net = new Pair();
+        var trainer = new Trainer(List.of(net), Sgd.of(1).momentum(0.5))) {
+      trainer.setAccumulation(2);
+      net.weight.setGradientMode(GradientMode.ADD);
+      trainer.minimize(net.loss(1, 0, 1, 0));
+      trainer.minimize(net.loss(1, 0, 1, 0));
+      net.assertHolds(0, 1, 0, 1);
+      IntStream.range(0, 2)
+          .forEach(_ -> trainer.minimize(Autograd.record(() -> net.weight.data().sum().mul(0))));
+      net.assertHolds(-0.5, 1, 0, 1);
+      trainer.minimize(net.loss(0, 0, 0, 50));
+      net.bias.setFrozen(true);
+      trainer.minimize(net.loss(0, 0, 0, 0));
+      net.bias.setFrozen(false);
+      IntStream.range(0, 2).forEach(_ -> trainer.minimize(net.loss(0, 0, 0, 0)));
+      assertEquals(1, net.bias.data().get(1).item());
+    }
+  }
+
+  @Test
+  void freezingBetweenStepsKeepsTheMasterWeights() {
+    try (var net = new Pair();
+        var trainer = new Trainer(net.parameters(), Sgd.of(1e-3))) {
+      net.cast(DType.BFLOAT16);
+      for (int step = 0; step < 50; step++) {
+        trainer.minimize(net.loss(1, 0, 0, 0));
+        net.setFrozen(true);
+        net.setFrozen(false);
+      }
+      assertEquals(0.95, net.weight.data().get(0).item(), 4e-3);
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.hadron.NDArrays;
 import dev.hadron.Shape;
 import dev.hadron.internal.ops.Routine;
 import dev.hadron.internal.ops.array.Casts;
+import dev.hadron.internal.ops.pointwise.Elements;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,14 @@ final class Heads {
         owner,
         scores,
         mask.shape());
-    return whole.dtype() == DType.BOOL ? whole : whole.ne(0);
+    // PyTorch's additive masks, of 0 and minus infinity, would otherwise mean their opposite.
+    return whole.dtype() == DType.BOOL
+        ? whole
+        : Elements.checked(
+                whole,
+                whole.ge(0),
+                "a mask holds 1 where a key may be attended to and 0 elsewhere, and is never added")
+            .ne(0);
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.hadron.gluon.data;
 
+import static dev.hadron.internal.ops.Refusals.require;
+
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import java.util.ArrayList;
@@ -54,6 +56,11 @@ public record Batch(List<NDArray> arrays, Map<Integer, NDArray> lengths) impleme
 
   /** Returns one of the arrays. */
   public NDArray get(int array) {
+    require(
+        array >= 0 && array < arrays.size(),
+        "the batch has %d arrays, so there is no array %d",
+        arrays.size(),
+        array);
     return arrays.get(array);
   }
 

@@ -143,7 +143,8 @@ public abstract sealed class RecurrentLayer<R extends RecurrentLayer<R>> extends
    *     still
    */
   public final Stateful unroll(NDArray x, List<NDArray> states, @Nullable NDArray lengths) {
-    return settings.layout.timeMajor(settings.name, x, steps -> fused(steps, states, lengths));
+    return inOwnMode(
+        () -> settings.layout.timeMajor(settings.name, x, steps -> fused(steps, states, lengths)));
   }
 
   private Stateful fused(NDArray x, List<NDArray> states, @Nullable NDArray lengths) {

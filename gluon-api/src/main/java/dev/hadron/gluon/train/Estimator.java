@@ -77,6 +77,7 @@ public final class Estimator {
 
   /** Evaluates on this data after each epoch, in predict mode. */
   public Estimator validation(DataLoader loader) {
+    require(loader.size() > 0, "validation: the loader has no batches");
     return with(copy -> copy.validation = requireNonNull(loader, "loader"));
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hadron.Autograd;
 import dev.hadron.NDArray;
+import dev.hadron.NDArrays;
 import dev.hadron.Scope;
 import dev.hadron.gluon.Checkpoint;
 import dev.hadron.gluon.Trainer;
@@ -15,6 +16,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -69,11 +71,7 @@ final class Run implements AutoCloseable {
     while (epochsDone < epochs && epochsSinceBest < settings.patience) {
       String title = "epoch " + (epochsDone + 1) + "/" + epochs;
       long start = System.nanoTime();
-      var epoch =
-          new Epoch(
-              epochsDone + 1,
-              train(title),
-              settings.validation == null ? Map.of() : Scores.of(settings, settings.validation));
+      var epoch = new Epoch(epochsDone + 1, train(title), validate());
       print(
           String.format(
               Locale.ROOT,
@@ -103,11 +101,61 @@ final class Run implements AutoCloseable {
         progress.show(number, step(scores, batch, number));
         // After the last batch, the checkpoint waits for the validation.
         if (next > 0 && settings.checkpoints != null && next % settings.batchesPerCheckpoint == 0) {
+          requireFiniteWeights();
           save();
         }
       }
+      requireFiniteWeights();
       return scores.values();
     }
+  }
+
+  /**
+   * Always the same pass, so that epochs compare, and a resumed run sees what an unbroken one does.
+   */
+  private Map<String, Double> validate() {
+    DataLoader validation = settings.validation;
+    if (validation == null) {
+      return Map.of();
+    }
+    validation.seek(new DataLoader.Position(0, 0, 0));
+    return Scores.of(settings, validation);
+  }
+
+  /**
+   * A finite loss can have a gradient that is not. Such weights must not replace the last good
+   * files.
+   */
+  private void requireFiniteWeights() {
+    weights()
+        .forEach(
+            (name, values) -> {
+              try (var _ = Scope.open()) {
+                if (values.isFinite().all().item() == 0) {
+                  throw new NonFiniteLossException(
+                      "The parameter '"
+                          + name
+                          + "' is no longer finite in epoch "
+                          + (epochsDone + 1),
+                      settings.trainer.learningRate());
+                }
+              }
+            });
+  }
+
+  /** A part of the block that is never called has no values. */
+  private Map<String, NDArray> weights() {
+    var weights = new LinkedHashMap<String, NDArray>();
+    settings
+        .net
+        .parameters()
+        .forEach(
+            (name, parameter) -> {
+              if (parameter.hasData()) {
+                weights.put(name, parameter.data());
+              }
+            });
+    return weights;
   }
 
   private double step(Scores scores, Batch batch, long number) {
@@ -118,7 +166,8 @@ final class Run implements AutoCloseable {
       double value = loss.item();
       double rate = trainer.learningRate();
       if (!Double.isFinite(value)) {
-        throw new NonFiniteLossException(value, epochsDone + 1, number, rate);
+        throw new NonFiniteLossException(
+            "The loss is " + value + " at batch " + number + " of epoch " + (epochsDone + 1), rate);
       }
       trainer.minimize(loss);
       record(
@@ -141,7 +190,7 @@ final class Run implements AutoCloseable {
       best = score;
       epochsSinceBest = 0;
       Optional.ofNullable(settings.checkpoints)
-          .ifPresent(folder -> settings.net.saveParameters(folder.resolve(BEST)));
+          .ifPresent(folder -> NDArrays.save(folder.resolve(BEST), weights()));
     }
     record("training/", epoch.training(), epochsDone);
     record("validation/", epoch.validation(), epochsDone);

@@ -328,9 +328,9 @@ class OptimizersTest {
               .momentum(momentum)
               .batches(args.path("batch_scale").asInt(1))
               .warmUp(
-                  LargeBatchSgd.Growth.values()[
-                      List.of("linear", "power2", "sqrt", "lars")
-                          .indexOf(args.path("warmup_strategy").asText("linear"))],
+                  LargeBatchSgd.Growth.valueOf(
+                      Map.of("power2", "QUADRATIC", "sqrt", "ROOT", "lars", "LAYERWISE")
+                          .getOrDefault(args.path("warmup_strategy").asText(), "LINEAR")),
                   args.path("warmup_epochs").asInt(5) * args.path("updates_per_epoch").asInt(32));
       default -> throw new AssertionError(name);
     };

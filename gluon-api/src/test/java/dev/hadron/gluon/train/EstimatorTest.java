@@ -137,8 +137,25 @@ class EstimatorTest {
     assertEquals(
         8,
         events.stream()
-            .filter(event -> event.endsWith("batch/learning_rate\u0015\0\0\u0080\u003e"))
+            .filter(event -> event.endsWith("batch/learning_rate\025\0\0\200>"))
             .count());
     assertEquals(2, events.stream().filter(event -> event.contains("training/accuracy")).count());
+  }
+
+  @Test
+  void weightsThatAreNotFiniteNeverReplaceTheSavedOnes() {
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(0.5));
+        var train = DataLoader.of(Dataset.of(NDArray.ones(2, 2), NDArray.zeros(2)), 2)) {
+      Estimator estimator =
+          Estimator.of(net, (scores, _) -> scores.sqrt().sum(1), trainer)
+              .log(new PrintWriter(printed))
+              .checkpoints(folder);
+      assertTrue(
+          assertThrows(NonFiniteLossException.class, () -> estimator.fit(train, 1))
+              .getMessage()
+              .contains("'weight' is no longer finite"));
+      assertEquals(0, folder.toFile().list().length);
+    }
   }
 }

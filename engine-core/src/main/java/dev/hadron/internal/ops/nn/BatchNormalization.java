@@ -13,6 +13,7 @@ import dev.hadron.internal.ops.CompositeOp;
 import dev.hadron.internal.ops.Differentiable;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.Casts;
+import dev.hadron.internal.ops.pointwise.Elements;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +37,14 @@ public record BatchNormalization(double epsilon) implements Differentiable {
 
     @Override
     public List<NDArray> define(List<NDArray> inputs) {
-      NDArray running = inputs.get(0);
+      NDArray running = Casts.widen(inputs.get(0));
+      NDArray batch = Casts.widen(inputs.get(1));
+      // One batch with NaN in it must not spoil every later prediction.
       return List.of(
           Casts.ifNeeded(
-              Casts.widen(running).mul(momentum).add(Casts.widen(inputs.get(1)).mul(1 - momentum)),
-              running.dtype()));
+              Elements.choose(
+                  batch.isFinite(), running.mul(momentum).add(batch.mul(1 - momentum)), running),
+              inputs.get(0).dtype()));
     }
   }
 
