@@ -15,7 +15,17 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "examples/run",
     description = "Builds what it needs, and runs one of Hadron's examples.",
-    subcommands = {TrainFashionMnist.class, Predict.class, Serve.class, Inspect.class})
+    subcommands = {
+      TrainFashionMnist.class,
+      Gan.class,
+      Gpt.class,
+      LstmClassifier.class,
+      FineTune.class,
+      Regression.class,
+      Predict.class,
+      Serve.class,
+      Inspect.class
+    })
 public final class Examples {
   @Option(
       names = {"-h", "--help"},

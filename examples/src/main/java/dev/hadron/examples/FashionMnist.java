@@ -1,6 +1,5 @@
 package dev.hadron.examples;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.hadron.DType;
 import dev.hadron.NDArray;
@@ -9,7 +8,6 @@ import dev.hadron.gluon.data.Dataset;
 import dev.hadron.gluon.data.Idx;
 import dev.hadron.gluon.image.Preprocessing;
 import dev.hadron.ops.Images.Interpolation;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +19,10 @@ import java.util.stream.Stream;
  * caller's scope.
  */
 record FashionMnist(String source, Dataset train, Dataset test) {
+  static final String HELP =
+      "A folder with the four IDX files, compressed or not. Debian's dataset-fashion-mnist has"
+          + " them in /usr/share/datasets/fashion-mnist. By default, a small sample is used.";
+
   static final List<String> LABELS =
       List.of(
           "T-shirt/top",
@@ -44,13 +46,7 @@ record FashionMnist(String source, Dataset train, Dataset test) {
   private static final Shape IMAGE = Shape.of(28, 28);
 
   static FashionMnist sample() {
-    try {
-      return read(
-          "the bundled sample of Fashion-MNIST",
-          Path.of(requireNonNull(FashionMnist.class.getResource("/fashion-mnist-sample")).toURI()));
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException(e);
-    }
+    return read("the bundled sample of Fashion-MNIST", Bundled.folder("fashion-mnist-sample"));
   }
 
   static FashionMnist read(Path folder) {

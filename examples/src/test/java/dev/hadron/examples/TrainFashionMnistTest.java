@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hadron.NDArray;
 import dev.hadron.gluon.Layer;
+import dev.hadron.gluon.data.Batch;
+import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.data.Idx;
-import dev.hadron.internal.base.CallSite;
+import dev.hadron.gluon.metric.Accuracy;
 import dev.hadron.testing.Scoped;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -27,28 +27,15 @@ class TrainFashionMnistTest {
   private static final Path SAMPLE = Path.of("src/main/resources/fashion-mnist-sample");
 
   @TempDir Path folder;
-  private final StringWriter out = new StringWriter();
-  private final StringWriter errors = new StringWriter();
 
-  private int run(String... options) {
-    CallSite.enable(false); // the kit restores this; a whole training needs no stack traces
-    String[] arguments =
-        Stream.concat(
-                Stream.of("train-fashion-mnist", "--out", folder.toString()), Stream.of(options))
-            .toArray(String[]::new);
-    return Examples.commandLine()
-        .setOut(new PrintWriter(out, true))
-        .setErr(new PrintWriter(errors, true))
-        .execute(arguments);
+  private Run run(Object... options) {
+    return Run.training("train-fashion-mnist", folder, options);
   }
 
   @Test
   void learnsTheSampleAndSavesAModelThatScoresTheSame() throws IOException {
-    assertEquals(
-        0,
-        run("--epochs", "2", "--profile", folder.resolve("trace.json").toString()),
-        errors.toString());
-    List<String> lines = out.toString().lines().toList();
+    List<String> lines =
+        run("--epochs", 2, "--profile", folder.resolve("trace.json")).succeeded().out();
     assertEquals(
         "data: the bundled sample of Fashion-MNIST (5,500 training and 1,000 test images)",
         lines.getFirst());
@@ -57,10 +44,20 @@ class TrainFashionMnistTest {
         Files.readString(folder.resolve("trace.json")).contains("\"_backward_Convolution\""));
     try (Layer net = TrainFashionMnist.network()) {
       net.loadParameters(folder.resolve("fashion-mnist.params"));
-      double accuracy = TrainFashionMnist.accuracy(net, FashionMnist.sample().test());
+      double accuracy = accuracy(net);
       assertEquals(String.format(Locale.ROOT, "test accuracy: %.4f", accuracy), lines.getLast());
       assertTrue(accuracy > 0.8, lines.getLast());
       assertTheExportPredictsAs(net);
+    }
+  }
+
+  private static double accuracy(Layer net) {
+    try (var loader = DataLoader.of(FashionMnist.sample().test(), 64);
+        var accuracy = Accuracy.of()) {
+      for (Batch batch : loader) {
+        accuracy.update(net.apply(batch.data()), batch.label());
+      }
+      return accuracy.value();
     }
   }
 
@@ -77,15 +74,14 @@ class TrainFashionMnistTest {
   @Test
   void aMissingOrTruncatedFileIsNamedInOneLine() throws IOException {
     Path images = folder.resolve("train-images-idx3-ubyte.gz");
-    assertEquals(1, run("--data", folder.toString()));
+    assertEquals(
+        "error: cannot read " + images + ": no such file or folder",
+        run("--data", folder).refusal());
     Files.write(
         images, Arrays.copyOf(Files.readAllBytes(SAMPLE.resolve(images.getFileName())), 100_000));
-    assertEquals(1, run("--data", folder.toString()));
     assertEquals(
-        List.of(
-            "error: cannot read " + images + ": no such file or folder",
-            "error: cannot read " + images + ": the file is truncated"),
-        errors.toString().lines().toList());
+        "error: cannot read " + images + ": the file is truncated",
+        run("--data", folder).refusal());
   }
 
   @Test
