@@ -54,6 +54,9 @@ final class Gpt extends Training {
               + " characters, but it has "
               + tokens.length);
     }
+    if (!prompt.codePoints().allMatch(character -> text.indexOf(character) >= 0)) {
+      throw new IllegalArgumentException("--prompt has a character that is not in " + file);
+    }
     int[] opening = prompt.isEmpty() ? new int[] {tokens[0]} : characters.encode(prompt);
     print("data: %s (%,d characters, %d different)", file, tokens.length, characters.size());
 

@@ -22,6 +22,7 @@ import dev.hadron.gluon.rnn.Stateful;
 import dev.hadron.gluon.train.Estimator;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -75,15 +76,10 @@ final class LstmClassifier extends Training {
         "data: %s (%,d sentences, %,d words, classes %s)",
         file, table.size(), words.size(), classes);
 
+    IntFunction<Sample> sentence =
+        i -> Sample.of(NDArray.of(words.encode(texts.get(i))), classes.indexOf(labels.get(i)));
     // Each new length is compiled, so pad to a multiple of 8.
-    var parts =
-        Dataset.of(
-                table.size(),
-                i ->
-                    Sample.of(
-                        NDArray.of(words.encode(texts.get(i))), classes.indexOf(labels.get(i))))
-            .padded(0, 0, 8)
-            .split(0.2, seed);
+    var parts = split(Dataset.of(table.size(), sentence).padded(0, 0, 8), file);
     try (var net = new Network(words.size(), classes.size());
         var trainer = new Trainer(net.parameters(), Adam.of(1e-2));
         var train = DataLoader.of(parts.train(), 32).shuffle();

@@ -76,7 +76,10 @@ final class Regression extends Training {
     Path file = data != null ? data : SyntheticData.flats(out);
     Table table = Csv.read(file).without(ignored);
     String target = label != null ? label : table.columns().getLast();
-    var parts = table.dataset(target).split(0.2, seed);
+    if (table.columns().size() < 2) {
+      throw new IllegalArgumentException(file + " must have a column to predict, and another");
+    }
+    var parts = split(table.dataset(target), file);
     print(
         "data: %s (%,d rows, %s from %s)",
         file, table.size(), target, table.without(target).columns());

@@ -69,8 +69,7 @@ final class TrainFashionMnist extends Training {
     print("back end: %s", Hadron.describeCpu());
     try (Layer net = network();
         var trainer = new Trainer(net.parameters(), Adam.of(2e-3));
-        var train = DataLoader.of(images.train(), BATCH_SIZE).shuffle();
-        var test = DataLoader.of(images.test(), BATCH_SIZE)) {
+        var train = DataLoader.of(images.train(), BATCH_SIZE).shuffle()) {
       net.initialize(Initializer.xavier());
       net.hybridize();
       int passes = epochsOr(data == null ? 8 : 3);
@@ -83,7 +82,9 @@ final class TrainFashionMnist extends Training {
         print("trace: %s", profile);
       }
       save(net, images.test());
-      print("test accuracy: %.4f", estimator.evaluate(test).get("accuracy"));
+      try (var test = DataLoader.of(images.test(), BATCH_SIZE)) {
+        print("test accuracy: %.4f", estimator.evaluate(test).get("accuracy"));
+      }
     }
   }
 

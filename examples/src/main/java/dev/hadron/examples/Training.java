@@ -2,6 +2,7 @@ package dev.hadron.examples;
 
 import dev.hadron.Scope;
 import dev.hadron.examples.serving.Terminal;
+import dev.hadron.gluon.data.Dataset;
 import dev.hadron.ops.Sampling;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -42,6 +43,15 @@ abstract class Training implements Callable<Integer> {
 
   final int epochsOr(int byDefault) {
     return epochs != null ? epochs : byDefault;
+  }
+
+  /** Sets a fifth of the samples aside for validation. */
+  final Dataset.Split split(Dataset samples, Path source) {
+    if (samples.size() < 5) {
+      throw new IllegalArgumentException(
+          source + " must have at least 5 samples, but it has " + samples.size());
+    }
+    return samples.split(0.2, seed);
   }
 
   static void print(String format, Object... values) {

@@ -62,7 +62,7 @@ class GptTest {
   }
 
   @Test
-  void aMissingShortOrForeignTextIsNamedInOneLine() throws IOException {
+  void aBadTextOrPromptGetsOneLine() throws IOException {
     Path text = folder.resolve("text");
     assertEquals("error: cannot read " + text + ": no such file", refusal(text));
     Files.writeString(text, "");
@@ -70,6 +70,10 @@ class GptTest {
         "error: " + text + " must have at least 961 characters, but it has 0", refusal(text));
     Files.write(text, new byte[] {'a', (byte) 0xe9, 'b'});
     assertEquals("error: cannot read " + text + " as UTF-8 text", refusal(text));
+    Files.writeString(text, "ab".repeat(500));
+    assertEquals(
+        "error: --prompt has a character that is not in " + text,
+        Run.training("gpt", folder, "--data", text, "--prompt", "abc").refusal());
   }
 
   private String refusal(Path text) {

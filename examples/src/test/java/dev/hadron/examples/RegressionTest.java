@@ -41,10 +41,17 @@ class RegressionTest {
   }
 
   @Test
-  void aBadCellOrOptionGetsOneLine() throws IOException {
+  void aBadTableOrOptionGetsOneLine() throws IOException {
     Path table = Files.writeString(folder.resolve("gap.csv"), "x,y\n1,2\n,4\n5,6\n");
     String error = Run.training("regression", folder, "--data", table).refusal();
     assertTrue(error.contains(table.toString()) && error.contains("line 3"), error);
+    Files.writeString(table, "x,y\n1,2\n");
+    assertEquals(
+        "error: " + table + " must have at least 5 samples, but it has 1",
+        Run.training("regression", folder, "--data", table).refusal());
+    assertEquals(
+        "error: " + table + " must have a column to predict, and another",
+        Run.training("regression", folder, "--data", table, "--ignore", "x").refusal());
     assertEquals(
         "error: --epochs must be at least 1, but it is 0",
         Run.training("regression", folder, "--epochs", 0).refusal());
