@@ -1,6 +1,5 @@
 package dev.hadron.examples;
 
-
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;

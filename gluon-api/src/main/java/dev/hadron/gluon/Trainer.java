@@ -200,6 +200,11 @@ public final class Trainer implements AutoCloseable {
     return rateAt(updates + 1);
   }
 
+  /** Returns the rate that was last set, before any schedule. */
+  public double baseLearningRate() {
+    return baseRate;
+  }
+
   /**
    * Sets the learning rate of the steps to come, or with a schedule the rate that it starts from.
    */

@@ -25,6 +25,11 @@ record Decisions(NDArray predicted, NDArray actual) {
     int axis = Targets.classAxis(owner, prediction, classAxis);
     long scored = prediction.shape().get(axis);
     require(
+        scored != 1,
+        "needs a score for each class, but their shape is %s. Decide a single score first, as by"
+            + " logits.gt(0).",
+        prediction.shape());
+    require(
         classes == ANY_CLASSES || classes == scored,
         "needs scores for %d classes, but their shape is %s",
         classes,

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -67,12 +68,15 @@ public final class Estimator {
 
   /** Adds a metric, which is made anew for each pass. */
   public Estimator metric(Supplier<? extends Metric> metric) {
+    return metric(metric, UnaryOperator.identity());
+  }
+
+  /** Adds a metric of a function of the prediction, such as {@code logits -> logits.gt(0)}. */
+  public Estimator metric(Supplier<? extends Metric> metric, UnaryOperator<NDArray> decide) {
+    var added =
+        new Settings.Measure(requireNonNull(metric, "metric"), requireNonNull(decide, "decide"));
     return with(
-        copy ->
-            copy.metrics =
-                Stream.<Supplier<? extends Metric>>concat(
-                        copy.metrics.stream(), Stream.of(requireNonNull(metric, "metric")))
-                    .toList());
+        copy -> copy.metrics = Stream.concat(copy.metrics.stream(), Stream.of(added)).toList());
   }
 
   /** Evaluates on this data after each epoch, in predict mode. */
@@ -136,7 +140,7 @@ public final class Estimator {
    * Trains until so many epochs are done, counting those of a checkpoint, and returns the ones that
    * it ran. The block is left with the last epoch's weights.
    *
-   * @throws NonFiniteLossException if a batch's loss is NaN or infinite
+   * @throws NonFiniteLossException if a loss or a weight is NaN or infinite
    */
   public List<Epoch> fit(DataLoader data, int epochs) {
     Require.atLeast(NAME, "number of epochs", epochs, 1);

@@ -119,7 +119,14 @@ final class Run implements AutoCloseable {
       return Map.of();
     }
     validation.seek(new DataLoader.Position(0, 0, 0));
-    return Scores.of(settings, validation);
+    Map<String, Double> values = Scores.of(settings, validation);
+    double loss = requireNonNull(values.get(Scores.LOSS));
+    if (!Double.isFinite(loss)) {
+      throw new NonFiniteLossException(
+          "The validation loss is " + loss + " in epoch " + (epochsDone + 1),
+          settings.trainer.learningRate());
+    }
+    return values;
   }
 
   /**
@@ -214,6 +221,9 @@ final class Run implements AutoCloseable {
   }
 
   private void resume() {
+    Trainer trainer = settings.trainer;
+    boolean isAlreadyTraining = trainer.updates() > 0;
+    double rate = trainer.baseLearningRate();
     try (NDArray standing = NDArray.of(new double[3])) {
       if (settings.checkpoints != null
           && checkpoint(standing).restoreIfPresent(settings.checkpoints.resolve(LATEST))) {
@@ -221,6 +231,9 @@ final class Run implements AutoCloseable {
         epochsDone = (int) values[0];
         epochsSinceBest = (int) values[1];
         best = values[2];
+        if (isAlreadyTraining) {
+          trainer.setLearningRate(rate); // the program may have changed it since its last fit
+        }
         print(
             "resuming from "
                 + settings.checkpoints.resolve(LATEST)

@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The loss and the metrics of one pass. */
@@ -27,7 +26,7 @@ final class Scores implements AutoCloseable {
 
   Scores(Settings settings) {
     this.settings = settings;
-    metrics = settings.metrics.stream().<Metric>map(Supplier::get).toList();
+    metrics = settings.metrics.stream().<Metric>map(measure -> measure.metric().get()).toList();
   }
 
   static Map<String, Double> of(Settings settings, DataLoader data) {
@@ -45,9 +44,12 @@ final class Scores implements AutoCloseable {
   /** Runs the block, and returns the batch's mean loss. */
   NDArray add(Batch batch) {
     NDArray prediction = settings.predict.apply(batch);
-    NDArray losses = Casts.widen(settings.loss.apply(prediction, batch.label()));
+    // Widened first, since a loss has its prediction's dtype, and float16 ends at 65,504.
+    NDArray losses = settings.loss.apply(Casts.widen(prediction), batch.label());
     loss.add(losses);
-    metrics.forEach(metric -> metric.update(prediction, batch.label()));
+    for (int i = 0; i < metrics.size(); i++) {
+      metrics.get(i).update(settings.metrics.get(i).decide().apply(prediction), batch.label());
+    }
     return losses.mean();
   }
 

@@ -13,15 +13,19 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What an estimator has been told. It is only changed while it is a fresh copy. */
 final class Settings implements Cloneable {
+  /** A metric, and what it sees of a prediction. */
+  record Measure(Supplier<? extends Metric> metric, UnaryOperator<NDArray> decide) {}
+
   final Block<?, ?> net;
   final Function<Batch, NDArray> predict;
   final Loss loss;
   final Trainer trainer;
-  List<Supplier<? extends Metric>> metrics = List.of();
+  List<Measure> metrics = List.of();
   @Nullable DataLoader validation;
   String monitored = Scores.LOSS;
   int patience = Integer.MAX_VALUE;

@@ -12,6 +12,8 @@ import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.Trainer;
 import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.data.Dataset;
+import dev.hadron.gluon.loss.L2Loss;
+import dev.hadron.gluon.loss.SigmoidBinaryCrossEntropy;
 import dev.hadron.gluon.loss.SoftmaxCrossEntropy;
 import dev.hadron.gluon.metric.Accuracy;
 import dev.hadron.gluon.nn.Dense;
@@ -156,6 +158,71 @@ class EstimatorTest {
               .getMessage()
               .contains("'weight' is no longer finite"));
       assertEquals(0, folder.toFile().list().length);
+    }
+  }
+
+  @Test
+  void aRateThatIsSetBetweenTwoFitsOutlivesTheCheckpoint() {
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(0.5));
+        var train = signs(false)) {
+      Estimator estimator = estimator(net, trainer).checkpoints(folder);
+      estimator.fit(train, 1);
+      trainer.setLearningRate(0.125);
+      estimator.fit(train, 2);
+      assertEquals(0.125, trainer.learningRate());
+    }
+  }
+
+  @Test
+  void aValidationLossThatIsNotFiniteStops() {
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(0.5));
+        var train = signs(false);
+        var test =
+            DataLoader.of(Dataset.of(NDArray.ones(2, 2).mul(Double.NaN), NDArray.zeros(2)), 2)) {
+      assertTrue(
+          assertThrows(
+                  NonFiniteLossException.class,
+                  () -> estimator(net, trainer).validation(test).fit(train, 2))
+              .getMessage()
+              .contains("validation loss is NaN in epoch 1"));
+    }
+  }
+
+  @Test
+  void aSingleScoreIsMeasuredThroughADecision() {
+    try (Layer net = Dense.of(1);
+        var train = signs(false)) {
+      net.initialize(Initializer.constant(1));
+      try (var trainer = new Trainer(net.parameters(), Sgd.of(0.5))) {
+        Estimator estimator = Estimator.of(net, SigmoidBinaryCrossEntropy.of(), trainer);
+        assertEquals(
+            1,
+            estimator
+                .metric(Accuracy::new, logits -> logits.gt(0))
+                .evaluate(train)
+                .get("accuracy"));
+        assertTrue(
+            assertThrows(
+                    IllegalArgumentException.class,
+                    () -> estimator.metric(Accuracy::new).evaluate(train))
+                .getMessage()
+                .contains("logits.gt(0)"));
+      }
+    }
+  }
+
+  @Test
+  void theLossOfAHalfPrecisionNetworkMayExceedItsRange() {
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(0.5));
+        var data =
+            DataLoader.of(
+                Dataset.of(NDArray.ones(2, 2).asType(DType.FLOAT16), NDArray.ones(2, 2).mul(400)),
+                2)) {
+      net.cast(DType.FLOAT16);
+      assertEquals(80_000, Estimator.of(net, L2Loss.of(), trainer).evaluate(data).get("loss"));
     }
   }
 }

@@ -21,6 +21,9 @@ final class Raster {
   /** The most that a Java array holds. */
   private static final long MAX_VALUES = Integer.MAX_VALUE - 8;
 
+  /** The most channels that a picture has, which tells the two layouts apart. */
+  static final int MAX_COLOURS = 4;
+
   private final NDArray image;
   private final int width;
   private final int height;
@@ -34,10 +37,21 @@ final class Raster {
               + " 2^31 values, but the shape is "
               + shape);
     }
-    this.image = image;
+    this.image = requireChannelsLast(image);
     height = (int) shape.get(-3);
     width = (int) shape.get(-2);
     channels = (int) shape.get(-1);
+  }
+
+  static NDArray requireChannelsLast(NDArray image) {
+    Shape shape = image.shape();
+    if (shape.rank() >= 3 && shape.get(-3) <= MAX_COLOURS && shape.get(-1) > MAX_COLOURS) {
+      throw new IllegalArgumentException(
+          "this transform needs (height, width, channels), but "
+              + shape
+              + " has its channels first. Put it before toTensor.");
+    }
+    return image;
   }
 
   int width() {

@@ -6,6 +6,7 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Operators;
 import dev.hadron.Scope;
+import dev.hadron.Shape;
 import dev.hadron.gluon.data.Dataset;
 import dev.hadron.gluon.internal.Require;
 import dev.hadron.internal.dispatch.RandomKeys;
@@ -92,7 +93,18 @@ public final class Transforms {
     double[] means = Arrays.stream(mean).map(value -> finite("mean", value)).toArray();
     double[] deviations =
         Arrays.stream(deviation).map(value -> Require.positive(NAME, "deviation", value)).toArray();
-    return tensor -> Images.normalize(tensor, means, deviations);
+    return tensor -> {
+      Shape shape = tensor.shape();
+      if (shape.rank() >= 3
+          && shape.get(-3) > Raster.MAX_COLOURS
+          && shape.get(-1) <= Raster.MAX_COLOURS) {
+        throw new IllegalArgumentException(
+            "normalize needs (channels, height, width), but "
+                + shape
+                + " has its channels last. Put it after toTensor.");
+      }
+      return Images.normalize(tensor, means, deviations);
+    };
   }
 
   /** Stretches to a size, linearly. */
@@ -105,7 +117,7 @@ public final class Transforms {
     requireSize(width, height);
     return requireNonNull(interpolation, "interpolation") == Interpolation.LINEAR
         ? cut(width, height, Raster::whole)
-        : image -> Images.resize(image, width, height, interpolation);
+        : image -> Images.resize(Raster.requireChannelsLast(image), width, height, interpolation);
   }
 
   /** Gives the shorter side a length and keeps the proportions, linearly. */

@@ -5,6 +5,7 @@ import static dev.hadron.testing.ArrayAssertions.assertClose;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -242,5 +243,26 @@ class TransformsTest {
         IllegalArgumentException.class,
         () -> Transforms.rotate(5, Zoom.IN).apply(noise(4, 4, 3)),
         "toTensor");
+  }
+
+  @Test
+  void aTransformOnTheWrongSideOfToTensorSaysSo() {
+    NDArray image = NDArray.ones(12, 10, 3);
+    NDArray tensor = Transforms.toTensor().apply(image);
+    for (UnaryOperator<NDArray> geometry :
+        List.of(
+            Transforms.resize(8, 8),
+            Transforms.resize(8, 8, Interpolation.NEAREST),
+            Transforms.randomResizedCrop(8, 8),
+            Transforms.randomFlipLeftRight())) {
+      assertTrue(
+          assertThrows(IllegalArgumentException.class, () -> geometry.apply(tensor))
+              .getMessage()
+              .contains("before toTensor"));
+    }
+    assertTrue(
+        assertThrows(IllegalArgumentException.class, () -> Transforms.normalize(0, 1).apply(image))
+            .getMessage()
+            .contains("after toTensor"));
   }
 }
