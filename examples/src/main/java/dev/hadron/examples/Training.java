@@ -54,7 +54,8 @@ abstract class Training implements Callable<Integer> {
     return samples.split(0.2, seed);
   }
 
-  static void print(String format, Object... values) {
+  @SuppressWarnings("AnnotateFormatMethod") // that annotation would be a new dependency
+  static void print(String format, @Nullable Object... values) {
     System.out.println(Terminal.lines(String.format(Locale.ROOT, format, values)));
   }
 }
