@@ -144,10 +144,16 @@ public final class Parameter {
     return data();
   }
 
-  /** Overwrites the values with a copy of these, which also settles a deferred shape. */
+  /**
+   * Overwrites the values with a copy of these. The first values also settle a deferred shape, and
+   * the device unless the block was moved.
+   */
   public synchronized void setData(NDArray values) {
     requireFit(values.shape());
     if (data == null) {
+      if (device.equals(Context.cpu())) {
+        device = values.context();
+      }
       aside(() -> adopt(values));
       return;
     }

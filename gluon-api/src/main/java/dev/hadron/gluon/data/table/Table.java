@@ -104,6 +104,10 @@ public final class Table {
   }
 
   private Dataset withLabels(Column label, Supplier<NDArray> labels) {
+    if (columns().size() == 1) {
+      throw new IllegalArgumentException(
+          "dataset: the table has no column beside its label, '" + label.name() + "'");
+    }
     Batch all =
         Scope.call(() -> new Batch(matrix(cells.without(List.of(label)).columns()), labels.get()));
     return Dataset.of(all.data(), all.label());

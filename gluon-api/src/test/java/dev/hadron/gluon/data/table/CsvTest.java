@@ -112,6 +112,10 @@ class CsvTest {
   void columnsBecomeDatasets() {
     Table table = Csv.read(file("id,x,y,kind\n007,1,2,dog\nNA,3,4,cat\n"));
     assertEquals(List.of("007", "NA"), table.text("id"));
+    assertFails(
+        IllegalArgumentException.class,
+        () -> table.without("id", "y", "kind").dataset("x"),
+        "no column beside");
     Batch classed = table.without("id").dataset("kind", table.classes("kind")).get(0, 1);
     assertArrayEquals(new float[] {1, 2, 3, 4}, classed.data().toFloatArray());
     assertArrayEquals(new long[] {1, 0}, classed.label().toLongArray());

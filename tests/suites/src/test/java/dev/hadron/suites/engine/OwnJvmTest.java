@@ -181,7 +181,8 @@ class OwnJvmTest {
             .filter(
                 entry ->
                     entry.matches(
-                        ".*(engine-core|engine-dnnl|gluon-api|bytedeco|jackson-core|slf4j|jspecify).*"))
+                        ".*(engine-core|engine-dnnl|gluon-api|bytedeco|jackson-core|slf4j|jspecify"
+                            + "|twelvemonkeys|progressbar|jline|commons-).*"))
             .collect(Collectors.joining(File.pathSeparator));
     String output =
         run(
