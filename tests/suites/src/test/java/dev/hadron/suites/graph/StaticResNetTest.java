@@ -14,8 +14,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** MXNet crashed on this: static memory was planned anew while queued work still used it. */
 @Scoped
@@ -24,6 +26,7 @@ class StaticResNetTest {
   private static final int ROUNDS = Integer.getInteger("hadron.test.rounds", 6);
 
   @Test
+  @Timeout(value = 20, unit = TimeUnit.MINUTES) // for the 500 rounds of ci/slow-tests
   void resNet18AlternatesTwoShapesWithoutWaitingAndMatchesEagerCalls() {
     CallSite.enable(false);
     Path folder = Models.FOLDER.resolve("zoo_resnet18_v1");
