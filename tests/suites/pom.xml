@@ -16,6 +16,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- ci/slow-tests runs those that are slow without oneDNN. -->
+    <core-alone.excluded>dnnl,project,slow-alone</core-alone.excluded>
   </properties>
 
   <dependencies>
@@ -72,7 +74,7 @@
             <configuration>
               <argLine>${test.jvm}</argLine>
               <classpathDependencyExcludes>dev.hadron:engine-dnnl,org.bytedeco:*</classpathDependencyExcludes>
-              <excludedGroups>dnnl,project</excludedGroups>
+              <excludedGroups>${core-alone.excluded}</excludedGroups>
               <reportNameSuffix>core-alone</reportNameSuffix>
             </configuration>
           </execution>

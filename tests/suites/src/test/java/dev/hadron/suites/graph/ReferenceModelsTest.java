@@ -34,6 +34,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -185,6 +186,7 @@ class ReferenceModelsTest {
     return section;
   }
 
+  @Tag("slow-alone")
   @ParameterizedTest
   @MethodSource("zoo")
   void aZooModelMatchesAsABlockAsAPredictorAndBuiltOfLayers(String name) {
