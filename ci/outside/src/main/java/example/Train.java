@@ -42,7 +42,7 @@ final class Train {
   }
 
   static void run(Path csv, Path folder, int epochs) {
-    Table table = Csv.read(csv);
+    Table table = Csv.of(csv).read();
     var classes = table.classes("ring");
     var parts = table.dataset("ring", classes).split(0.2, 42);
 

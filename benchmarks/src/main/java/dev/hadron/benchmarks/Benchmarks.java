@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -174,11 +175,25 @@ public final class Benchmarks implements Callable<Integer> {
     } else {
       report(workload, peer(), Stopwatch.medianMillis(step, Duration.ofSeconds(seconds)));
     }
+    peakMemory()
+        .ifPresent(peak -> System.err.println(workload + ": peak resident memory so far " + peak));
     if (profile != null) {
       try (var _ = Profiler.start(profile)) {
         Stopwatch.medianMillis(step, Duration.ofSeconds(1));
       }
     }
+  }
+
+  /** Only Linux tells it. */
+  private static Optional<String> peakMemory() throws IOException {
+    Path status = Path.of("/proc/self/status");
+    if (!Files.exists(status)) {
+      return Optional.empty();
+    }
+    return Files.readAllLines(status).stream()
+        .filter(line -> line.startsWith("VmHWM:"))
+        .findFirst()
+        .map(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024 + " MiB");
   }
 
   private void compareWithProfiler(Workload workload, Runnable step) throws IOException {
@@ -202,7 +217,7 @@ public final class Benchmarks implements Callable<Integer> {
     report(workload, peer() + "-profiled", Stopwatch.median(with));
   }
 
-  private static void report(Workload workload, String peer, double millis) {
+  static void report(Object workload, String peer, double millis) {
     System.out.printf(
         Locale.ROOT,
         "{\"workload\": \"%s\", \"peer\": \"%s\", \"ms\": %.3f}%n",

@@ -2,7 +2,7 @@ package dev.hadron.benchmarks;
 
 import dev.hadron.Context;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
@@ -69,16 +69,10 @@ public final class Reference {
   private static double[] portableResults(Workload workload)
       throws IOException, InterruptedException {
     Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--add-modules=jdk.incubator.vector",
-                "-Dhadron.backends=jvm",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Reference.class.getName(),
-                workload.name())
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+        NewJvm.start(
+            List.of("--add-modules=jdk.incubator.vector", "-Dhadron.backends=jvm"),
+            Reference.class,
+            workload.name());
     try (var lines = process.inputReader()) {
       double[] results = lines.lines().mapToDouble(Double::parseDouble).toArray();
       if (process.waitFor() != 0) {

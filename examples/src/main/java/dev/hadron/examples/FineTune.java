@@ -72,6 +72,7 @@ final class FineTune extends Training {
       Estimator.of(net, SoftmaxCrossEntropy.of(), trainer)
           .metric(Accuracy::of)
           .validation(validation)
+          .showProgress()
           .fit(train, epochsOr(10));
 
       Path prefix = out.resolve("fine-tune");

@@ -75,6 +75,7 @@ final class Gpt extends Training {
       trainer.setMaxGradientNorm(1);
       Estimator.of(net, batch -> net.scores(batch.data()), SoftmaxCrossEntropy.of(), trainer)
           .validation(validation)
+          .showProgress()
           .fit(train, passes);
 
       net.saveParameters(out.resolve("gpt.params"));

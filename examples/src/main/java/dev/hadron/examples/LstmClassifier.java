@@ -68,7 +68,7 @@ final class LstmClassifier extends Training {
   @Override
   void run(Context device) {
     Path file = data != null ? data : SyntheticData.reviews(out);
-    Table table = Csv.read(file);
+    Table table = Csv.of(file).read();
     List<String> texts = table.text("text");
     List<String> labels = table.text("label");
     List<String> classes = table.classes("label");
@@ -92,6 +92,7 @@ final class LstmClassifier extends Training {
       Estimator.of(net, batch -> net.apply(Sentences.of(batch)), SoftmaxCrossEntropy.of(), trainer)
           .metric(Accuracy::of)
           .validation(validation)
+          .showProgress()
           .fit(train, epochsOr(4));
 
       Path model = out.resolve("lstm.params");

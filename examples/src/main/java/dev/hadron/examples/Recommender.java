@@ -71,7 +71,7 @@ final class Recommender extends Training {
   @Override
   void run(Context device) {
     Path file = data != null ? data : SyntheticData.ratings(out);
-    Table table = Csv.read(file);
+    Table table = Csv.of(file).read();
     List<String> users = table.classes("user");
     List<String> items = table.classes("item");
     NDArray ratings = table.numbers("rating").squeeze(1);
@@ -100,6 +100,7 @@ final class Recommender extends Training {
                   trainer)
               .metric(() -> MeanError.rootSquared().pooled())
               .validation(validation)
+              .showProgress()
               .fit(train, passes);
 
       Path model = out.resolve("recommender.params");

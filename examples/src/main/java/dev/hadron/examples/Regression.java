@@ -75,7 +75,7 @@ final class Regression extends Training {
   @Override
   void run(Context device) {
     Path file = data != null ? data : SyntheticData.flats(out);
-    Table table = Csv.read(file).without(ignored);
+    Table table = Csv.of(file).read().without(ignored);
     String target = label != null ? label : table.columns().getLast();
     if (table.columns().size() < 2) {
       throw new IllegalArgumentException(file + " must have a column to predict, and another");
@@ -100,6 +100,7 @@ final class Regression extends Training {
           Estimator.of(net, L2Loss.of().weight(1 / (deviation * deviation)), trainer)
               .metric(() -> MeanError.rootSquared().pooled())
               .validation(validation)
+              .showProgress()
               .fit(train, passes);
 
       Path prefix = out.resolve("regression");

@@ -48,7 +48,8 @@ final class TrainDistributed extends Training {
       trainer.setStore(store);
       int passes = epochsOr(data == null ? 8 : 3);
       trainer.setSchedule(Decay.linear((long) passes * train.size()));
-      var estimator = Estimator.of(net, SoftmaxCrossEntropy.of(), trainer).metric(Accuracy::of);
+      var estimator =
+          Estimator.of(net, SoftmaxCrossEntropy.of(), trainer).metric(Accuracy::of).showProgress();
       estimator.fit(train, passes);
       double accuracy = requireNonNull(estimator.evaluate(test).get("accuracy"));
       store.onFirstRank(

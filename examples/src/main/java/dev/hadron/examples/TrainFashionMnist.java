@@ -78,7 +78,8 @@ final class TrainFashionMnist extends Training {
       net.hybridize();
       int passes = epochsOr(data == null ? 8 : 3);
       trainer.setSchedule(Decay.linear((long) passes * train.size()));
-      var estimator = Estimator.of(net, SoftmaxCrossEntropy.of(), trainer).metric(Accuracy::of);
+      var estimator =
+          Estimator.of(net, SoftmaxCrossEntropy.of(), trainer).metric(Accuracy::of).showProgress();
       try (var _ = profile == null ? null : Profiler.start(profile)) {
         estimator.fit(train, passes);
       }

@@ -32,7 +32,7 @@ class LstmClassifierTest {
 
   @Test
   void theSyntheticReviewsAreATableOfTwoClasses() {
-    Table reviews = Csv.read(SyntheticData.reviews(folder));
+    Table reviews = Csv.of(SyntheticData.reviews(folder)).read();
     assertEquals(List.of("text", "label"), reviews.columns());
     assertEquals(List.of("negative", "positive"), reviews.classes("label"));
   }

@@ -336,7 +336,8 @@ final class Scenarios {
           Estimator.of(net, predict, SoftmaxCrossEntropy.of(), trainer)
               .metric(Accuracy::of)
               .validation(validation)
-              .checkpoints(folder.resolve("checkpoints-" + store.rank()), 1);
+              .checkpoints(folder.resolve("checkpoints-" + store.rank()), 1)
+              .showProgress();
       estimator.fit(loader, EPOCHS);
       var results = new LinkedHashMap<String, NDArray>();
       net.parameters().forEach((name, parameter) -> results.put(name, parameter.data()));

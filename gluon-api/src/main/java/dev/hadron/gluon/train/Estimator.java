@@ -30,6 +30,7 @@ import java.util.stream.Stream;
  *     .metric(Accuracy::of)
  *     .validation(testLoader)
  *     .checkpoints(Path.of("out"))
+ *     .showProgress()
  *     .fit(trainLoader, 10);
  * }
  */
@@ -124,12 +125,23 @@ public final class Estimator {
     return with(copy -> copy.tensorBoard = requireNonNull(folder, "folder"));
   }
 
-  /**
-   * Prints progress here as plain lines. By default it goes to standard output, with a bar on a
-   * terminal.
-   */
+  /** Prints progress on standard output: with a bar on a terminal, and otherwise as lines. */
+  @SuppressWarnings("DefaultCharset") // standard output has an encoding of its own
+  public Estimator showProgress() {
+    return with(
+        copy -> {
+          copy.log = new PrintWriter(System.out, true);
+          copy.mayUseTerminal = true;
+        });
+  }
+
+  /** Writes those lines here instead. With neither setting, nothing is printed. */
   public Estimator log(PrintWriter log) {
-    return with(copy -> copy.log = requireNonNull(log, "log"));
+    return with(
+        copy -> {
+          copy.log = requireNonNull(log, "log");
+          copy.mayUseTerminal = false;
+        });
   }
 
   /** Calls back after each epoch, before its checkpoint is written. */

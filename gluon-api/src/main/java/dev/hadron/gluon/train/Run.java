@@ -48,16 +48,11 @@ final class Run implements AutoCloseable {
   private int epochsSinceBest;
   private double best = Double.POSITIVE_INFINITY;
 
-  @SuppressWarnings("DefaultCharset") // standard output has an encoding of its own
   Run(Settings settings, DataLoader data) {
     this.settings = settings;
     this.data = data;
     store = settings.trainer.store();
-    if (store.rank() > 0) {
-      log = new PrintWriter(Writer.nullWriter());
-    } else {
-      log = settings.log != null ? settings.log : new PrintWriter(System.out, true);
-    }
+    log = store.rank() == 0 ? settings.log : new PrintWriter(Writer.nullWriter());
     try (var scores = new Scores(settings)) {
       direction = scores.isHigherBetter(settings.monitored) ? -1 : 1;
       if (store.size() > 1) {
@@ -112,7 +107,8 @@ final class Run implements AutoCloseable {
   private Map<String, Double> train(String title) {
     try (var scores = new Scores(settings);
         var progress =
-            new BatchProgress(title, data.size(), log, settings.log == null && store.rank() == 0)) {
+            new BatchProgress(
+                title, data.size(), log, settings.mayUseTerminal && store.rank() == 0)) {
       for (Batch batch : data) {
         long next = data.position().batch();
         long number = next == 0 ? data.size() : next;

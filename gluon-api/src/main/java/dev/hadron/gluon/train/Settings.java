@@ -8,6 +8,7 @@ import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.loss.Loss;
 import dev.hadron.gluon.metric.Metric;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -32,7 +33,8 @@ final class Settings implements Cloneable {
   @Nullable Path checkpoints;
   int batchesPerCheckpoint;
   @Nullable Path tensorBoard;
-  @Nullable PrintWriter log;
+  PrintWriter log = new PrintWriter(Writer.nullWriter());
+  boolean mayUseTerminal;
   Consumer<Epoch> afterEpoch = _ -> {};
 
   Settings(Block<?, ?> net, Function<Batch, NDArray> predict, Loss loss, Trainer trainer) {

@@ -12,6 +12,7 @@ import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.Trainer;
 import dev.hadron.gluon.data.DataLoader;
 import dev.hadron.gluon.data.Dataset;
+import dev.hadron.gluon.data.Printed;
 import dev.hadron.gluon.loss.L2Loss;
 import dev.hadron.gluon.loss.SigmoidBinaryCrossEntropy;
 import dev.hadron.gluon.loss.SoftmaxCrossEntropy;
@@ -101,6 +102,24 @@ class EstimatorTest {
   }
 
   @Test
+  void printsNothingUnlessAsked() {
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(1));
+        var train = signs(false)) {
+      Estimator estimator =
+          Estimator.of(net, SoftmaxCrossEntropy.of(), trainer).checkpoints(folder);
+      estimator.fit(train, 1); // which also loads the back ends, with any warnings of theirs
+      assertEquals("", Printed.by(() -> estimator.fit(train, 2)));
+      assertTrue(
+          Printed.by(() -> estimator.showProgress().fit(train, 3)).contains("epoch 3/3: loss"));
+      assertEquals(
+          "",
+          Printed.by(() -> estimator.showProgress().log(new PrintWriter(printed)).fit(train, 4)));
+      assertTrue(printed.toString().contains("epoch 4/4: loss"));
+    }
+  }
+
+  @Test
   void aLossThatIsNotFiniteStopsBeforeItsUpdate() {
     NDArray x = NDArray.ones(6, 2);
     x.get(4).fill(Double.NaN);
@@ -150,9 +169,7 @@ class EstimatorTest {
         var trainer = new Trainer(net.parameters(), Sgd.of(0.5));
         var train = DataLoader.of(Dataset.of(NDArray.ones(2, 2), NDArray.zeros(2)), 2)) {
       Estimator estimator =
-          Estimator.of(net, (scores, _) -> scores.sqrt().sum(1), trainer)
-              .log(new PrintWriter(printed))
-              .checkpoints(folder);
+          Estimator.of(net, (scores, _) -> scores.sqrt().sum(1), trainer).checkpoints(folder);
       assertTrue(
           assertThrows(NonFiniteLossException.class, () -> estimator.fit(train, 1))
               .getMessage()

@@ -24,14 +24,9 @@ public final class Csv {
     this.dialect = dialect;
   }
 
-  /** Returns a reader of a file, for settings. */
+  /** Returns a reader of a file. */
   public static Csv of(Path file) {
     return new Csv(file, StandardCharsets.UTF_8, new Dialect(",;\t|", null, true, 0, 0));
-  }
-
-  /** Reads a file with no settings. */
-  public static Table read(Path file) {
-    return of(file).read();
   }
 
   /**

@@ -40,14 +40,9 @@ public final class LibSvm {
     this.isDense = isDense;
   }
 
-  /** Returns a reader of a file, for settings. */
+  /** Returns a reader of a file. */
   public static LibSvm of(Path file) {
     return new LibSvm(file, 0, 1, false);
-  }
-
-  /** Reads a file with no settings. */
-  public static Dataset read(Path file) {
-    return of(file).read();
   }
 
   /**

@@ -39,7 +39,7 @@ public final class NamedDataset {
         source,
         MXNET,
         Path.of(System.getProperty("user.home"), ".cache", "hadron", "datasets"),
-        new ProgressLines(line -> System.err.println(line)));
+        (_, _, _) -> {});
   }
 
   /** Returns MNIST's handwritten digits, 28 by 28 and gray. Its folder is {@code mnist}. */
@@ -86,7 +86,12 @@ public final class NamedDataset {
         source, base.toString().endsWith("/") ? base : URI.create(base + "/"), cache, progress);
   }
 
-  /** Sets who hears of downloads. By default, a line for each tenth goes to standard error. */
+  /** Prints a line on standard output for each tenth of a download. */
+  public NamedDataset showProgress() {
+    return progress(new ProgressLines());
+  }
+
+  /** Sets who hears of downloads instead. With neither setting, nothing is printed. */
   public NamedDataset progress(Progress listener) {
     return new NamedDataset(source, address, cache, listener);
   }

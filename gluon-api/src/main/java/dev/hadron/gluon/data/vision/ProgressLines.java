@@ -1,17 +1,11 @@
 package dev.hadron.gluon.data.vision;
 
-import java.util.function.Consumer;
 
 /** Prints a line for each tenth of a download, or each 10 MB if its size is not known. */
 final class ProgressLines implements NamedDataset.Progress {
   private static final long MEGABYTE = 1_000_000;
 
-  private final Consumer<String> printer;
   private String last = "";
-
-  ProgressLines(Consumer<String> printer) {
-    this.printer = printer;
-  }
 
   @Override
   public synchronized void update(String file, long bytes, long total) {
@@ -24,7 +18,7 @@ final class ProgressLines implements NamedDataset.Progress {
                 : bytes / (10 * MEGABYTE) * 10 + " MB");
     if (!line.equals(last)) {
       last = line;
-      printer.accept(line);
+      System.out.println(line);
     }
   }
 }

@@ -49,7 +49,8 @@ class CsvTest {
       })
   void filesAsPeopleSaveThemReadAlike(String text) {
     assertArrayEquals(
-        new float[] {1.5f, -2, 1234, 0.25f}, Csv.read(file(text)).numbers("a", "b").toFloatArray());
+        new float[] {1.5f, -2, 1234, 0.25f},
+        Csv.of(file(text)).read().numbers("a", "b").toFloatArray());
   }
 
   static Stream<Arguments> faults() {
@@ -81,7 +82,7 @@ class CsvTest {
   @MethodSource("faults")
   void aFaultGivesItsPlace(String text, String message) {
     Path file = file(text);
-    assertFails(UncheckedIOException.class, () -> Csv.read(file).numbers(), file, message);
+    assertFails(UncheckedIOException.class, () -> Csv.of(file).read().numbers(), file, message);
   }
 
   @Test
@@ -105,15 +106,15 @@ class CsvTest {
   @Test
   void aTitleAboveTextIsSetApartOrDeclared() {
     String table = "name,town\nAnn,Bern\nBob,Graz\n";
-    assertEquals(List.of("Ann", "Bob"), Csv.read(file("People\n\n" + table)).text("name"));
-    assertEquals(List.of("Ann", "Bob"), Csv.read(file("sep=,\n" + table)).text("name"));
+    assertEquals(List.of("Ann", "Bob"), Csv.of(file("People\n\n" + table)).read().text("name"));
+    assertEquals(List.of("Ann", "Bob"), Csv.of(file("sep=,\n" + table)).read().text("name"));
     assertEquals(2, Csv.of(file("People\n" + table)).startAt(2).read().size());
   }
 
   @Test
   void withOneColumnABlankLineIsAnEmptyCellUnlessItEndsTheFile() {
-    assertEquals(List.of("", "x", "", "y"), Csv.read(file("\na\n\nx\n \ny\n\n\n")).text("a"));
-    assertEquals(List.of("x", ""), Csv.read(file("a\r\nx\r\n\"\"\r\n")).text("a"));
+    assertEquals(List.of("", "x", "", "y"), Csv.of(file("\na\n\nx\n \ny\n\n\n")).read().text("a"));
+    assertEquals(List.of("x", ""), Csv.of(file("a\r\nx\r\n\"\"\r\n")).read().text("a"));
     assertEquals(List.of("", "x"), Csv.of(file("\nx\n")).noHeader().read().text("1"));
   }
 
@@ -121,15 +122,15 @@ class CsvTest {
   void encodingsAreMarkedOrSet() throws IOException {
     Path file =
         Files.writeString(folder.resolve("a.csv"), "\uFEFFa\tb\n1\té\n", StandardCharsets.UTF_16LE);
-    assertEquals(List.of("é"), Csv.read(file).text("b"));
+    assertEquals(List.of("é"), Csv.of(file).read().text("b"));
     Files.writeString(file, "a,b\n1,é\n", StandardCharsets.ISO_8859_1);
-    assertFails(UncheckedIOException.class, () -> Csv.read(file), "line 2 is not UTF-8");
+    assertFails(UncheckedIOException.class, () -> Csv.of(file).read(), "line 2 is not UTF-8");
     assertEquals(List.of("é"), Csv.of(file).charset(StandardCharsets.ISO_8859_1).read().text("b"));
   }
 
   @Test
   void columnsBecomeDatasets() {
-    Table table = Csv.read(file("id,x,y,kind\n007,1,2,dog\nNA,3,4,cat\n"));
+    Table table = Csv.of(file("id,x,y,kind\n007,1,2,dog\nNA,3,4,cat\n")).read();
     assertEquals(List.of("007", "NA"), table.text("id"));
     assertFails(
         IllegalArgumentException.class,
@@ -171,7 +172,7 @@ class CsvTest {
         text.append((i + 1) % columns == 0 ? end : delimiter);
       }
       assertArrayEquals(
-          values, Csv.read(file(text.toString())).numbers().toDoubleArray(), text::toString);
+          values, Csv.of(file(text.toString())).read().numbers().toDoubleArray(), text::toString);
     }
   }
 }

@@ -32,7 +32,7 @@ class LibSvmTest {
   @Test
   void missingFeaturesAreZero() throws IOException {
     Path file = file("\uFEFF# made by hand\r\n+1 qid:4 3:0.5\t1:-2 # first\r\n\r\n-1\r\n");
-    Batch batch = LibSvm.read(file).get(0, 1);
+    Batch batch = LibSvm.of(file).read().get(0, 1);
     assertClose(NDArray.of(new float[] {-2, 0, 0.5f, 0, 0, 0}, 2, 3), batch.data());
     assertArrayEquals(new float[] {1, -1}, batch.label().toFloatArray());
     assertArrayEquals(
@@ -63,7 +63,7 @@ class LibSvmTest {
 
   @Test
   void samplesStaySparseAndAreBatchedAsCsrAgain() throws IOException {
-    Dataset rows = LibSvm.read(file("1 2:0.5 2000000000:3\n0\n1 7:-1\n"));
+    Dataset rows = LibSvm.of(file("1 2:0.5 2000000000:3\n0\n1 7:-1\n")).read();
     assertEquals(StorageType.ROW_SPARSE, rows.sample(0).get(0).storageType());
 
     NDArray batch = Dataset.of(rows.size(), rows::sample).get(2, 1, 0).data();

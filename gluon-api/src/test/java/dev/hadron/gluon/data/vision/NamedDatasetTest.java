@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.gluon.data.Batch;
+import dev.hadron.gluon.data.Printed;
 import dev.hadron.testing.Scoped;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,7 +19,6 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -44,7 +44,7 @@ class NamedDatasetTest {
 
   private final Map<String, byte[]> served = new ConcurrentHashMap<>();
   private final AtomicInteger requests = new AtomicInteger();
-  private final List<String> progress = new ArrayList<>();
+
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
   private volatile int missingBytes;
@@ -76,8 +76,7 @@ class NamedDatasetTest {
   private NamedDataset local(NamedDataset dataset) {
     return dataset
         .baseAddress(URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/sets"))
-        .cache(cache)
-        .progress(new ProgressLines(progress::add));
+        .cache(cache);
   }
 
   private String serve(String path, byte[] body) {
@@ -125,12 +124,26 @@ class NamedDatasetTest {
     Batch batch = digits().train().get(1);
     assertClose(NDArray.of(new int[] {3, 4}, 1, 1, 2, 1).asType(DType.UINT8), batch.data());
     assertClose(NDArray.of(new int[] {9}), batch.label());
-    assertEquals("Downloading train-labels-idx1-ubyte.gz: 100% of 1 MB", progress.getLast());
+
     digits().train();
     assertEquals(2, requests.get());
     Files.write(cache.resolve("digits/train-labels-idx1-ubyte.gz"), new byte[10]);
     assertEquals(7, digits().train().sample(0).label().item());
     assertEquals(3, requests.get());
+  }
+
+  @Test
+  void printsNothingUnlessAsked() {
+    assertEquals(
+        List.of(
+            "Downloading train-images-idx3-ubyte.gz: 100% of 1 MB",
+            "Downloading train-labels-idx1-ubyte.gz: 100% of 1 MB"),
+        Printed.by(digits().showProgress()::train)
+            .lines()
+            .filter(line -> line.contains("100%"))
+            .toList());
+    assertEquals("", Printed.by(digits().cache(cache.resolve("other"))::train));
+    assertEquals(4, requests.get());
   }
 
   @Test

@@ -30,8 +30,6 @@ import dev.hadron.gluon.train.Estimator;
 import dev.hadron.ops.Sampling;
 import dev.hadron.suites.support.TestDevice;
 import dev.hadron.testing.Scoped;
-import java.io.PrintWriter;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -97,7 +95,6 @@ class EndToEndTest {
           .metric(Accuracy::of)
           .validation(validation)
           .checkpoints(checkpoints)
-          .log(new PrintWriter(Writer.nullWriter()))
           .fit(loader, epochs);
     }
   }

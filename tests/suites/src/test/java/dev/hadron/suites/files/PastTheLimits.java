@@ -210,9 +210,10 @@ final class PastTheLimits {
         "inflated, and the limit is 4294967296");
 
     grow(Fixtures.rewrite(FILE, "1\r\n".getBytes(UTF_8)), 900 * MIB);
-    refused(LibSvm::read, FILE, "line 2 is longer than the limit of 16777216 bytes");
-    refused(Csv::read, FILE, "line 2 is longer than the limit of 16777216 bytes");
-    refused(LibSvm::read, grow(FILE, 1_000_000_001), "the limit of 1 GB");
+    refused(
+        file -> LibSvm.of(file).read(), FILE, "line 2 is longer than the limit of 16777216 bytes");
+    refused(file -> Csv.of(file).read(), FILE, "line 2 is longer than the limit of 16777216 bytes");
+    refused(file -> LibSvm.of(file).read(), grow(FILE, 1_000_000_001), "the limit of 1 GB");
 
     int half = 256 * MIB;
     write(buffer(8).putInt(RECORD_MAGIC).putInt(1 << 29 | half));

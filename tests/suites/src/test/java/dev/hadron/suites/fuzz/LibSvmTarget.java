@@ -27,7 +27,7 @@ final class LibSvmTarget implements Target {
 
   @Override
   public void parse(byte[] bytes, Path folder) throws IOException {
-    Dataset rows = LibSvm.read(Seeds.write(folder.resolve("rows.txt"), bytes));
+    Dataset rows = LibSvm.of(Seeds.write(folder.resolve("rows.txt"), bytes)).read();
     Batch batch = rows.get(0, rows.size() - 1);
     assertEquals(2, batch.data().shape().get(0));
     assertTrue(Arrays.stream(batch.label().toDoubleArray()).allMatch(Double::isFinite));
