@@ -2,6 +2,6 @@
 module dev.hadron.distributed {
   requires dev.hadron.gluon;
 
-  provides dev.hadron.gluon.internal.Transport.Provider with
+  provides dev.hadron.gluon.internal.transport.Transport.Provider with
       dev.hadron.distributed.internal.MpiProvider;
 }

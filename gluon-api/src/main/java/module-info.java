@@ -31,10 +31,10 @@ module dev.hadron.gluon {
   exports dev.hadron.gluon.rnn;
   exports dev.hadron.gluon.train;
   exports dev.hadron.gluon.zoo;
-  exports dev.hadron.gluon.internal to
+  exports dev.hadron.gluon.internal.transport to
       dev.hadron.distributed;
 
-  uses dev.hadron.gluon.internal.Transport.Provider;
+  uses dev.hadron.gluon.internal.transport.Transport.Provider;
 
   // The trainer passes a private record to its hybridized step.
   opens dev.hadron.gluon to

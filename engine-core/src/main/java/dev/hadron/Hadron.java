@@ -63,6 +63,7 @@ public final class Hadron {
 
   /**
    * Says, for people, which kernels run on the CPU and on how many threads. It loads the back ends.
+   * Its form may change.
    */
   public static String describeCpu() {
     return CpuDevice.describe();
@@ -70,7 +71,7 @@ public final class Hadron {
 
   /**
    * Says, for people, which GPUs, driver and libraries were found; or else what is missing, and
-   * what to install.
+   * what to install. Its form may change.
    */
   public static String describeGpus() {
     return Gpus.FOUND.get().describe();

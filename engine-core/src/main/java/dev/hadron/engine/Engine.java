@@ -18,7 +18,7 @@ import dev.hadron.internal.engine.Scheduler;
 public final class Engine {
   private static final Engine INSTANCE = new Engine();
 
-  /** Ends a bulk. */
+  /** Ends a bulk. Only Hadron implements it. */
   public interface Bulk extends AutoCloseable {
     /** Hands over the tasks that are still held. */
     @Override

@@ -222,7 +222,7 @@ public final class Executor implements AutoCloseable {
     graded.forEach(
         (name, mode) -> {
           if (mode == GradientMode.WRITE) {
-            gradient(name).fill(0);
+            grad(name).fill(0);
           }
         });
   }
@@ -242,7 +242,7 @@ public final class Executor implements AutoCloseable {
   }
 
   /** Returns an argument's gradient, which backward passes write into. */
-  public NDArray gradient(String name) {
+  public NDArray grad(String name) {
     NDArray array = array(name);
     require(graded.containsKey(name), "no gradient was asked for '%s' in bind", name);
     return array.grad();

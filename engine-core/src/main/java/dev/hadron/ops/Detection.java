@@ -95,7 +95,7 @@ public final class Detection {
    * @param scale multiplies the regions, such as 1/16 for features at that stride
    */
   public static NDArray roiAlign(
-      NDArray features, NDArray regions, int width, int height, double scale) {
+      NDArray features, NDArray regions, int height, int width, double scale) {
     var grid =
         new RegionGrid(
             new Binning.Interpolated(scale, 0, true), height, width, RegionGrid.SHARED_CHANNELS);
@@ -110,7 +110,7 @@ public final class Detection {
    * As {@link #roiAlign}, but takes each bin's maximum, after rounding the regions to whole pixels.
    */
   public static NDArray roiPool(
-      NDArray features, NDArray regions, int width, int height, double scale) {
+      NDArray features, NDArray regions, int height, int width, double scale) {
     var grid =
         new RegionGrid(new Binning.Snapped(scale), height, width, RegionGrid.SHARED_CHANNELS);
     return Routine.apply(

@@ -116,10 +116,10 @@ public final class Images {
   }
 
   /** Returns the grid for {@link #sample} that transforms (batch, 2, 3) make of (x, y, 1). */
-  public static NDArray affineGrid(NDArray transforms, int width, int height) {
+  public static NDArray affineGrid(NDArray transforms, int height, int width) {
     return Routine.apply(
         "affineGrid",
-        List.of(width, height),
+        List.of(height, width),
         transforms,
         x -> {
           requireShape("the transforms", x, x.shape().get(0), 2, 3);

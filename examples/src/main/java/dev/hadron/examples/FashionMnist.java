@@ -4,7 +4,7 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.data.Dataset;
-import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.data.vision.Idx;
 import dev.hadron.gluon.image.Preprocessing;
 import dev.hadron.ops.Images.Interpolation;
 import java.nio.file.Files;

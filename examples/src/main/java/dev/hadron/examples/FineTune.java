@@ -61,7 +61,7 @@ final class FineTune extends Training {
     var images = ImageFolder.of(root).decoder(PREPROCESSING.decoder());
     print("data: %s (%,d images, classes %s)", root, images.size(), images.classes());
 
-    var parts = split(images.transformFirst(PREPROCESSING::apply), root);
+    var parts = split(images.transformData(PREPROCESSING::apply), root);
     try (Layer net = Sequential.of(frozenFeatures(), Dense.of(images.classes().size()));
         var trainer = new Trainer(net.parameters(), Adam.of(5e-3));
         var train = DataLoader.of(parts.train(), 16).shuffle();

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
-import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.data.vision.Idx;
 import dev.hadron.testing.Scoped;
 import java.awt.image.BufferedImage;
 import java.io.BufferedOutputStream;

@@ -8,7 +8,7 @@ import dev.hadron.NDArray;
 import dev.hadron.gluon.Layer;
 import dev.hadron.gluon.data.Batch;
 import dev.hadron.gluon.data.DataLoader;
-import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.data.vision.Idx;
 import dev.hadron.gluon.metric.Accuracy;
 import dev.hadron.testing.Scoped;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.hadron.gluon;
 
+
 import static dev.hadron.internal.ops.Refusals.require;
 import static java.util.Objects.requireNonNull;
 
@@ -53,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * @param <O> likewise
  */
 public abstract class Block<I, O> implements AutoCloseable {
-  /** Takes a hook off its block as it closes. */
+  /** Takes a hook off its block as it closes. Only Hadron implements it. */
   public interface Hook extends AutoCloseable {
     @Override
     void close();

@@ -9,6 +9,8 @@ import dev.hadron.NDArrays;
 import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.gluon.data.DataLoader;
+import dev.hadron.gluon.internal.checkpoint.SavedArrays;
+import dev.hadron.gluon.internal.checkpoint.SharedFile;
 import dev.hadron.gluon.kvstore.KVStore;
 import dev.hadron.internal.base.FileErrors;
 import dev.hadron.internal.dispatch.RandomKeys;

@@ -58,7 +58,7 @@ public interface Initializer {
   }
 
   /** Draws from the normal distribution with variance {@code 2 / fanIn}, which suits ReLU. */
-  static Initializer he() {
+  static Xavier he() {
     return Xavier.msraPrelu(0).fanIn();
   }
 

@@ -114,12 +114,11 @@ public final class Parameter {
   }
 
   /**
-   * Keeps this in float32 when its block is cast to half precision, as a normalization's statistics
-   * need. Returns it.
+   * Sets whether this stays in float32 when its block is cast to half precision, as a
+   * normalization's statistics must.
    */
-  public synchronized Parameter inFullPrecision() {
-    keepsPrecision = true;
-    return this;
+  public synchronized void setFullPrecision(boolean full) {
+    keepsPrecision = full;
   }
 
   /** Returns the values. They belong to this parameter: do not close them. */

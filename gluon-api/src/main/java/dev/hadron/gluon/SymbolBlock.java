@@ -63,7 +63,8 @@ public final class SymbolBlock extends Block<List<NDArray>, List<NDArray>> {
             values, dag.role(name) != Role.AUXILIARY && Declared.rateScale(variable) > 0);
     parameter.setRateScale(Declared.rateScale(variable));
     parameter.setDecayScale(Declared.decayScale(variable));
-    return dag.role(name) == Role.AUXILIARY ? parameter.inFullPrecision() : parameter;
+    parameter.setFullPrecision(dag.role(name) == Role.AUXILIARY);
+    return parameter;
   }
 
   /**

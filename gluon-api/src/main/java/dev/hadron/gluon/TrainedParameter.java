@@ -8,6 +8,7 @@ import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
 import dev.hadron.Shape;
 import dev.hadron.StorageType;
+import dev.hadron.gluon.internal.checkpoint.SavedArrays;
 import dev.hadron.gluon.optim.Optimizer;
 import dev.hadron.internal.engine.Access;
 import dev.hadron.internal.engine.Scheduler;
@@ -232,7 +233,7 @@ final class TrainedParameter {
         rows == null ? NDArray::assign : (array, value) -> SparseWrites.putRows(array, rows, value);
     Optimizer.Result next =
         optimizer.update(
-            new Optimizer.Step(
+            new Step(
                 read.apply(master != null ? master : weight()),
                 gradient,
                 gradientScale,
@@ -336,4 +337,13 @@ final class TrainedParameter {
     accumulated = null;
     hasAccumulated = false;
   }
+
+  private record Step(
+      NDArray weight,
+      NDArray gradient,
+      NDArray gradientScale,
+      List<NDArray> state,
+      List<NDArray> coefficients,
+      double decayScale)
+      implements Optimizer.Step {}
 }

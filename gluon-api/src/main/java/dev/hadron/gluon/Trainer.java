@@ -10,6 +10,7 @@ import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.TaskFailedException;
 import dev.hadron.gluon.internal.Require;
+import dev.hadron.gluon.internal.checkpoint.SavedArrays;
 import dev.hadron.gluon.kvstore.KVStore;
 import dev.hadron.gluon.optim.Decay;
 import dev.hadron.gluon.optim.Optimizer;
@@ -374,7 +375,7 @@ public final class Trainer implements AutoCloseable {
                   : trained.optimizer.learningRate() / optimizer.learningRate());
       Optimizer.Coefficients coefficients =
           trained.optimizer.coefficients(
-              new Optimizer.Clock(rate * ratio, before * ratio, trained.updates + 1, carriedAfter));
+              new Clock(rate * ratio, before * ratio, trained.updates + 1, carriedAfter));
       carriedAfter = coefficients.carried();
       coefficients.values().forEach(numbers::add);
       targets.add(
@@ -480,4 +481,7 @@ public final class Trainer implements AutoCloseable {
       lossScale.goodSteps = counts.orElseThrow()[2];
     };
   }
+
+  private record Clock(double rate, double previousRate, long update, double carried)
+      implements Optimizer.Clock {}
 }

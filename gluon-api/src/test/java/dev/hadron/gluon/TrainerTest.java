@@ -223,7 +223,7 @@ class TrainerTest {
 
   @Test
   void anInterruptedStepIsNotAppliedAgain() {
-    new Setup(false, "jvm")
+    Setup.of("jvm")
         .call(
             () -> {
               try (var net = scale(0);

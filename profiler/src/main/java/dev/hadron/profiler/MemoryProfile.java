@@ -28,7 +28,7 @@ public final class MemoryProfile {
   public record Row(
       String name,
       String kind,
-      Context device,
+      Context context,
       long requestedBytes,
       long actualBytes,
       boolean isReused) {}

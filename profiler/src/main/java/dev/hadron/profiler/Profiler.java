@@ -70,7 +70,7 @@ public final class Profiler implements AutoCloseable {
 
   /** Starts a profiler with the default options. Closing it writes the trace. */
   public static Profiler start(Path traceJson) {
-    return start(ProfilerOptions.of(traceJson));
+    return start(ProfilerOptions.of().file(traceJson));
   }
 
   /** Starts a profiler. It throws now, and not after the run, if the trace cannot be written. */

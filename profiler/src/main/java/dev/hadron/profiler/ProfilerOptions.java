@@ -36,12 +36,7 @@ public final class ProfilerOptions {
         null);
   }
 
-  /** Returns options that also write a trace. */
-  public static ProfilerOptions of(Path traceJson) {
-    return of().file(traceJson);
-  }
-
-  /** Sets the trace's file. */
+  /** Has a trace written too, in this file. */
   public ProfilerOptions file(Path traceJson) {
     return new ProfilerOptions(
         requireNonNull(traceJson, "traceJson").toAbsolutePath().normalize(),

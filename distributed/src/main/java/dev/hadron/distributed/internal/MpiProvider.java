@@ -1,7 +1,7 @@
 package dev.hadron.distributed.internal;
 
 import dev.hadron.HadronException;
-import dev.hadron.gluon.internal.Transport;
+import dev.hadron.gluon.internal.transport.Transport;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;

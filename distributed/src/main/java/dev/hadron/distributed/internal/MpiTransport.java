@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.hadron.DType;
 import dev.hadron.HadronException;
-import dev.hadron.gluon.internal.Transport;
+import dev.hadron.gluon.internal.transport.Transport;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;

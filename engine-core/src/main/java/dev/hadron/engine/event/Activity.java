@@ -3,7 +3,7 @@ package dev.hadron.engine.event;
 import dev.hadron.Context;
 import java.util.Map;
 
-/** Something that the engine is starting to do. */
+/** Something that the engine is starting to do. Only Hadron implements it. */
 public interface Activity {
   /** The sorts of activity. */
   enum Kind {
@@ -24,7 +24,7 @@ public interface Activity {
   String name();
 
   /** Returns where it runs. */
-  Context device();
+  Context context();
 
   /**
    * Returns, for an operator: the {@code kernel} that runs, which may be one step of its

@@ -88,6 +88,6 @@ final class ConstantStore {
   }
 
   private static long cost(Tensor value) {
-    return Math.max(MIN_VALUE_BYTES, value.storage().bytes());
+    return Math.max(MIN_VALUE_BYTES, value.storage().requestedBytes());
   }
 }

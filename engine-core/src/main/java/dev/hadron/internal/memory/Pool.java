@@ -99,7 +99,7 @@ public final class Pool {
     long capacity = buffer.capacity();
     synchronized (this) {
       unlist(storage);
-      liveBytes -= storage.bytes();
+      liveBytes -= storage.requestedBytes();
       if (capacity == blockSize(capacity) && takenBytes <= budget) {
         idleBlocks(capacity).push(buffer);
         idleBytes += capacity;

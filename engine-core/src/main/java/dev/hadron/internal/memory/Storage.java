@@ -42,7 +42,7 @@ public final class Storage extends Counted implements Allocation {
   }
 
   @Override
-  public long bytes() {
+  public long requestedBytes() {
     return bytes;
   }
 

@@ -41,7 +41,7 @@ final class Holdings implements Owned {
         return null;
       }
       Storage kept = arenas.get(context);
-      if (kept != null && kept.bytes() >= bytes) {
+      if (kept != null && kept.requestedBytes() >= bytes) {
         kept.retain();
         return kept;
       }
@@ -60,7 +60,7 @@ final class Holdings implements Owned {
 
   private synchronized void keep(Context context, Storage arena) {
     Storage rival = arenas.get(context);
-    if (!isClosed && (rival == null || rival.bytes() < arena.bytes())) {
+    if (!isClosed && (rival == null || rival.requestedBytes() < arena.requestedBytes())) {
       arena.retain();
       release(arenas.put(context, arena));
     }

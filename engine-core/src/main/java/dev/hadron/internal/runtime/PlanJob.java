@@ -97,7 +97,7 @@ final class PlanJob extends Job {
       slots[slots.length - 1] = kept;
       held.add(kept);
       // A new one counts as work in flight, or ever larger shapes could queue an arena each.
-      reservedBytes += kept.version() == 0 ? kept.bytes() : 0;
+      reservedBytes += kept.version() == 0 ? kept.requestedBytes() : 0;
       use(kept.variable(), Access.OVERWRITE);
     }
   }

@@ -46,7 +46,7 @@ public record Tensor(Storage storage, Layout layout, long offset) {
 
   /** Whether writing all of this replaces all of its storage. */
   boolean fillsStorage() {
-    return layout.type().bytes() == storage.bytes();
+    return layout.type().bytes() == storage.requestedBytes();
   }
 
   /** Whether the two may have an element in common. */

@@ -50,7 +50,7 @@ public final class Transfer extends Job {
 
   @Override
   protected long reservedBytes() {
-    return target.storage().bytes();
+    return target.storage().requestedBytes();
   }
 
   @Override

@@ -71,7 +71,7 @@ class PoolTest {
             .startsWith(
                 "cpu(0) cannot allocate 1048576 bytes: 4096 are in use, of a budget of 1048576"),
         thrown.getMessage());
-    assertEquals(16, pool.allocate(16, PURPOSE).bytes());
+    assertEquals(16, pool.allocate(16, PURPOSE).requestedBytes());
     held.release();
   }
 
@@ -91,7 +91,7 @@ class PoolTest {
         assertThrows(OutOfDeviceMemoryException.class, () -> pool.allocate(100, PURPOSE))
             .getCause());
     system.refuses = false;
-    assertEquals(BUDGET, pool.allocate(BUDGET, PURPOSE).bytes());
+    assertEquals(BUDGET, pool.allocate(BUDGET, PURPOSE).requestedBytes());
   }
 
   @Test
@@ -112,9 +112,10 @@ class PoolTest {
         held.remove(random.nextInt(held.size())).release();
       } else {
         held.add(books.allocate(random.nextLong(BUDGET / 10) >> random.nextInt(14), PURPOSE));
-        assertTrue(held.getLast().buffer().capacity() >= held.getLast().bytes());
+        assertTrue(held.getLast().buffer().capacity() >= held.getLast().requestedBytes());
       }
-      assertEquals(held.stream().mapToLong(Storage::bytes).sum(), books.usage().liveBytes());
+      assertEquals(
+          held.stream().mapToLong(Storage::requestedBytes).sum(), books.usage().liveBytes());
       assertEquals(
           allocator.outstanding,
           held.stream().mapToLong(each -> each.buffer().capacity()).sum()

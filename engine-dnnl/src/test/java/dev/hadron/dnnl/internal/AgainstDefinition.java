@@ -89,8 +89,8 @@ abstract class AgainstDefinition {
       UnaryOperator<List<NDArray>> function) {
     inputs.forEach(NDArray::attachGrad);
     var heads = new ArrayList<NDArray>();
-    List<float[]> expected = new Setup(false, "jvm").call(() -> pass(reference, inputs, heads));
-    List<float[]> actual = new Setup(false, "dnnl").call(() -> pass(function, inputs, heads));
+    List<float[]> expected = Setup.of("jvm").call(() -> pass(reference, inputs, heads));
+    List<float[]> actual = Setup.of("dnnl").call(() -> pass(function, inputs, heads));
     for (int i = 0; i < expected.size(); i++) {
       float[] values = expected.get(i);
       double scale =

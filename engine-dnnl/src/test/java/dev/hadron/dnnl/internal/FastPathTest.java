@@ -150,14 +150,12 @@ class FastPathTest extends AgainstDefinition {
     FusedLayer layer = plain.with(packing.orElseGet(plain::portablePacking));
     var packed = new ArrayList<>(inputs);
     packed.set(1, Ops.apply(new Pack(layer.packing()), inputs.get(1)));
-    NDArray expected = new Setup(false, "jvm").call(() -> Ops.applyAll(plain, inputs).getFirst());
+    NDArray expected = Setup.of("jvm").call(() -> Ops.applyAll(plain, inputs).getFirst());
     double scale = Math.max(1, expected.abs().max().toDoubleArray()[0]);
     for (String backend : List.of("jvm", "dnnl")) {
       assertArrayEquals(
           expected.toDoubleArray(),
-          new Setup(false, backend)
-              .call(() -> Ops.applyAll(layer, packed).getFirst())
-              .toDoubleArray(),
+          Setup.of(backend).call(() -> Ops.applyAll(layer, packed).getFirst()).toDoubleArray(),
           2e-5 * scale,
           layer + " on " + backend + " with " + inputs.getFirst().shape());
     }
@@ -241,8 +239,7 @@ class FastPathTest extends AgainstDefinition {
       NDArray packed = Ops.apply(new Pack(packing), weight);
       assertArrayEquals(
           new float[] {Float.NaN, Float.NaN, 2},
-          new Setup(false, "dnnl")
-              .call(() -> Ops.apply(plain.with(packing), x, packed).toFloatArray()));
+          Setup.of("dnnl").call(() -> Ops.apply(plain.with(packing), x, packed).toFloatArray()));
     }
   }
 
@@ -309,7 +306,7 @@ class FastPathTest extends AgainstDefinition {
             Pooling.Kind.MAX,
             new Sliding(new Window(List.of(2), List.of(1), List.of(1)), List.of(0)));
     NDArray first = NDArray.of(new float[] {1, 3, 2}, 1, 1, 3);
-    new Setup(false, "dnnl")
+    Setup.of("dnnl")
         .call(
             () -> {
               Ops.apply(op, first);

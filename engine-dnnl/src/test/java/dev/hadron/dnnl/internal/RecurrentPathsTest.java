@@ -132,11 +132,10 @@ class RecurrentPathsTest extends AgainstDefinition {
   void anLstmThatIsNotRecordedIsOnePrimitive() {
     var network = new Network("lstm", 9, 1, 1);
     List<NDArray> inputs = network.inputs(6, 3, 5);
-    float[] expected =
-        new Setup(false, "jvm").call(() -> network.unroll(inputs).getFirst().toFloatArray());
+    float[] expected = Setup.of("jvm").call(() -> network.unroll(inputs).getFirst().toFloatArray());
     assertArrayEquals(
         expected,
-        new Setup(false, "dnnl").call(() -> network.run(inputs).getFirst().toFloatArray()),
+        Setup.of("dnnl").call(() -> network.run(inputs).getFirst().toFloatArray()),
         1e-5f);
     assertRan("Recurrence", "brgemm:.*");
   }
@@ -173,7 +172,7 @@ class RecurrentPathsTest extends AgainstDefinition {
           count.addAndGet(activity.details().containsKey("kernel") ? 1 : 0);
           return null;
         };
-    return new Setup(false, "dnnl")
+    return Setup.of("dnnl")
         .call(
             () -> {
               Engine.get().addListener(counter);

@@ -100,7 +100,7 @@ class RowPathsTest extends AgainstDefinition {
       assertSoftmaxAgrees(x);
       assertArrayEquals(
           new float[67 * 67],
-          new Setup(false, "dnnl").call(() -> x.softmax(1).mul(isMasked).toFloatArray()));
+          Setup.of("dnnl").call(() -> x.softmax(1).mul(isMasked).toFloatArray()));
     }
     assertRan("softmax", "jit:.*");
   }
@@ -109,9 +109,7 @@ class RowPathsTest extends AgainstDefinition {
   void noLogProbabilityIsPositive() {
     NDArray confident = normal(Shape.of(1024, 8)).mul(12);
     assertEquals(
-        0,
-        new Setup(false, "dnnl").call(() -> confident.logSoftmax(1).max().toDoubleArray()[0]),
-        0);
+        0, Setup.of("dnnl").call(() -> confident.logSoftmax(1).max().toDoubleArray()[0]), 0);
     assertRan("logSoftmax", "jit:.*");
   }
 
@@ -129,7 +127,7 @@ class RowPathsTest extends AgainstDefinition {
         NDArray.ones(64, 1).mul(NDArray.arange(64).mod(2).mul(2).sub(1)).asType(DType.FLOAT32);
     assertArrayEquals(
         signs.toFloatArray(),
-        new Setup(false, "dnnl")
+        Setup.of("dnnl")
             .call(
                 () ->
                     Nn.layerNorm(signs.add(30_000), NDArray.ones(64), NDArray.zeros(64), 0)

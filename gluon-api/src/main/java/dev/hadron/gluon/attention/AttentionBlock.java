@@ -13,8 +13,7 @@ import dev.hadron.gluon.nn.Dense;
  *
  * @param <B> the block's own class
  */
-public abstract sealed class AttentionBlock<B extends AttentionBlock<B>>
-    extends Block<Tokens, NDArray> permits MultiHeadAttention, TransformerLayer {
+public abstract class AttentionBlock<B extends AttentionBlock<B>> extends Block<Tokens, NDArray> {
   /**
    * What all attention has.
    *

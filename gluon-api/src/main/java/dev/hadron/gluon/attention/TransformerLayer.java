@@ -13,6 +13,7 @@ import dev.hadron.gluon.nn.Dropout;
 import dev.hadron.gluon.nn.LayerNorm;
 import dev.hadron.gluon.nn.RmsNorm;
 import dev.hadron.gluon.nn.Sequential;
+import dev.hadron.internal.base.Settings;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the layer's own class
  */
-public abstract sealed class TransformerLayer<T extends TransformerLayer<T>>
-    extends AttentionBlock<T> permits TransformerEncoderLayer, TransformerDecoderLayer {
+public abstract class TransformerLayer<T extends TransformerLayer<T>> extends AttentionBlock<T> {
   /** What a layer has beside attention. */
   record Body(int hiddenUnits, Activation activation, boolean isNormFirst, boolean isRms) {
     static Body of(int units) {

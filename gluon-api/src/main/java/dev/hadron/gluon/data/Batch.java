@@ -37,11 +37,6 @@ public record Batch(List<NDArray> arrays, Map<Integer, NDArray> lengths) impleme
     }
   }
 
-  /** Makes a batch of data and labels. */
-  public Batch(NDArray data, NDArray label) {
-    this(List.of(data, label), Map.of());
-  }
-
   /** Returns a batch of one or more arrays. */
   public static Batch of(NDArray... arrays) {
     return new Batch(List.of(arrays), Map.of());

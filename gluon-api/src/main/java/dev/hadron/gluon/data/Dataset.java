@@ -51,7 +51,7 @@ public interface Dataset {
   }
 
   /** Returns a dataset whose data goes through a function, a sample at a time. */
-  default Dataset transformFirst(UnaryOperator<NDArray> function) {
+  default Dataset transformData(UnaryOperator<NDArray> function) {
     requireNonNull(function, "function");
     return transform(sample -> sample.with(0, function.apply(sample.data())));
   }
@@ -110,13 +110,9 @@ public interface Dataset {
   }
 
   /**
-   * Returns the samples along the first axis of two arrays, which must stay open while it is used.
+   * Returns the samples along the first axis of some arrays, such as data and labels, which must
+   * stay open while it is used.
    */
-  static Dataset of(NDArray data, NDArray labels) {
-    return new ArrayDataset(new Batch(data, labels));
-  }
-
-  /** The same, for any number of arrays. */
   static Dataset of(NDArray... arrays) {
     return new ArrayDataset(Batch.of(arrays));
   }

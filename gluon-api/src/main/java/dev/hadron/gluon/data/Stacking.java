@@ -135,7 +135,7 @@ final class Stacking {
           || !Arrays.equals(sizes, fromAxis, sizes.length, others, fromAxis, others.length)) {
         throw new IllegalArgumentException(
             ("cannot batch array %d: it is %s %s in sample %d, but %s %s in sample %d. Resize"
-                 + " images with transformFirst; Dataset.padded pads the first axis of sequences.")
+                 + " images with transformData; Dataset.padded pads the first axis of sequences.")
                 .formatted(
                     array,
                     first.dtype(),

@@ -1,4 +1,4 @@
-/** Argument checks that Gluon's packages share. */
+/** What Gluon's packages share: checks of arguments and labels, and calls of MXNet's operators. */
 @NullMarked
 package dev.hadron.gluon.internal;
 

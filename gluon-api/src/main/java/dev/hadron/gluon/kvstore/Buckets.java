@@ -10,7 +10,7 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.engine.Task;
 import dev.hadron.engine.Variable;
-import dev.hadron.gluon.internal.Transport;
+import dev.hadron.gluon.internal.transport.Transport;
 import dev.hadron.internal.ir.TensorType;
 import dev.hadron.internal.ir.expr.Expr;
 import dev.hadron.internal.memory.HostBuffer;

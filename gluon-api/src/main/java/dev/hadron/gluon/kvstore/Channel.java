@@ -8,7 +8,7 @@ import dev.hadron.TaskFailedException;
 import dev.hadron.engine.Engine;
 import dev.hadron.engine.Task;
 import dev.hadron.engine.Variable;
-import dev.hadron.gluon.internal.Transport;
+import dev.hadron.gluon.internal.transport.Transport;
 import dev.hadron.internal.engine.Access;
 import dev.hadron.internal.engine.Scheduler;
 import java.lang.foreign.Arena;

@@ -8,7 +8,7 @@ import dev.hadron.Context;
 import dev.hadron.HadronException;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
-import dev.hadron.gluon.internal.Transport;
+import dev.hadron.gluon.internal.transport.Transport;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Placement;
 import dev.hadron.internal.ops.pointwise.Writes;

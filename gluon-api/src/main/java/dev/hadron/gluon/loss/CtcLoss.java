@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A label that is the blank, or not a class, fails the result.
  */
-public final class CtcLoss extends LabelledLoss<CtcLoss> {
+public final class CtcLoss extends LabeledLoss<CtcLoss> {
   private static final long PADDING = -1;
 
   /** Takes the labels, then perhaps the scores' lengths, and then perhaps the labels'. */

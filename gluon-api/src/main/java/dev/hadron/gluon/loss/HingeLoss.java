@@ -3,7 +3,7 @@ package dev.hadron.gluon.loss;
 import dev.hadron.NDArray;
 
 /** Each sample's mean of {@code max(0, margin - prediction * label)}, for labels of -1 and 1. */
-public final class HingeLoss extends LabelledLoss<HingeLoss> {
+public final class HingeLoss extends LabeledLoss<HingeLoss> {
   private record Hinge(double margin, boolean isSquared) implements Formula.Paired {
     @Override
     public NDArray compare(NDArray prediction, NDArray label) {

@@ -9,7 +9,7 @@ import dev.hadron.internal.ops.pointwise.Elements;
  * Each sample's mean of {@code d² / (2 rho)} for a difference {@code d} within {@code rho}, and of
  * {@code |d| - rho / 2} beyond. Also known as the smooth L1 loss.
  */
-public final class HuberLoss extends LabelledLoss<HuberLoss> {
+public final class HuberLoss extends LabeledLoss<HuberLoss> {
   private record Huber(double rho) implements Formula.Paired {
     @Override
     public NDArray compare(NDArray prediction, NDArray label) {

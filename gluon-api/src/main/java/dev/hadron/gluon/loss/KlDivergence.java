@@ -8,7 +8,7 @@ import java.util.OptionalInt;
  * The Kullback-Leibler divergence: each sample's sum of {@code label * (log(label) - prediction)}.
  * Predictions are logarithms of probabilities, and labels are probabilities.
  */
-public final class KlDivergence extends LabelledLoss<KlDivergence> {
+public final class KlDivergence extends LabeledLoss<KlDivergence> {
   private record Divergence(OptionalInt softmaxAxis) implements Formula {
     @Override
     public NDArray terms(NDArray prediction, List<NDArray> others, int batchAxis) {

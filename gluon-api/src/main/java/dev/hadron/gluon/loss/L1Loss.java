@@ -3,7 +3,7 @@ package dev.hadron.gluon.loss;
 import dev.hadron.NDArray;
 
 /** Each sample's mean of {@code |prediction - label|}. */
-public final class L1Loss extends LabelledLoss<L1Loss> {
+public final class L1Loss extends LabeledLoss<L1Loss> {
   private record Absolute() implements Formula.Paired {
     @Override
     public NDArray compare(NDArray prediction, NDArray label) {

@@ -5,7 +5,7 @@ import dev.hadron.NDArray;
 /**
  * Each sample's mean of {@code (prediction - label)² / 2}. With weight 2, the mean squared error.
  */
-public final class L2Loss extends LabelledLoss<L2Loss> {
+public final class L2Loss extends LabeledLoss<L2Loss> {
   private record HalfSquare() implements Formula.Paired {
     @Override
     public NDArray compare(NDArray prediction, NDArray label) {

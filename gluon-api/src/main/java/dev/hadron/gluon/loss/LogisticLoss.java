@@ -5,7 +5,7 @@ import dev.hadron.NDArrays;
 import dev.hadron.ops.Nn;
 
 /** Each sample's mean of {@code log(1 + exp(-prediction * label))}, for labels of -1 and 1. */
-public final class LogisticLoss extends LabelledLoss<LogisticLoss> {
+public final class LogisticLoss extends LabeledLoss<LogisticLoss> {
   private record Logistic(long negativeLabel) implements Formula.Paired {
     @Override
     public NDArray compare(NDArray prediction, NDArray label) {

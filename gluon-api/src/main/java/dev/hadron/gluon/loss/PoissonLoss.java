@@ -7,7 +7,7 @@ import dev.hadron.internal.ops.pointwise.Elements;
  * The negative log-likelihood of counts under a Poisson distribution: each sample's mean of {@code
  * rate - label * log(rate)}. A negative label or rate fails the result.
  */
-public final class PoissonLoss extends LabelledLoss<PoissonLoss> {
+public final class PoissonLoss extends LabeledLoss<PoissonLoss> {
   /** What MXNet adds to a rate before its logarithm. */
   private static final double EPSILON = 1e-8;
 

@@ -13,7 +13,7 @@ import java.util.List;
  * together. A sample's loss is the divergence of the softmax of its negated squared distances to
  * all of the second batch from a smoothed choice of its partner.
  */
-public final class SdmlLoss extends LabelledLoss<SdmlLoss> {
+public final class SdmlLoss extends LabeledLoss<SdmlLoss> {
   private record Retrieval(double smoothing) implements Formula {
     @Override
     public NDArray terms(NDArray first, List<NDArray> others, int batchAxis) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Each sample's mean of {@code -label * log(p) - (1 - label) * log(1 - p)}, where {@code p} is the
  * sigmoid of a score. A label outside 0 to 1 fails the result.
  */
-public final class SigmoidBinaryCrossEntropy extends LabelledLoss<SigmoidBinaryCrossEntropy> {
+public final class SigmoidBinaryCrossEntropy extends LabeledLoss<SigmoidBinaryCrossEntropy> {
   private record Binary(boolean takesProbabilities) implements Formula {
     @Override
     public NDArray terms(NDArray prediction, List<NDArray> others, int batchAxis) {

@@ -18,7 +18,7 @@ import java.util.OptionalLong;
  *
  * <p>Labels are class numbers of any dtype. One that is not a class fails the result.
  */
-public final class SoftmaxCrossEntropy extends LabelledLoss<SoftmaxCrossEntropy> {
+public final class SoftmaxCrossEntropy extends LabeledLoss<SoftmaxCrossEntropy> {
   private static final String NAME = "SoftmaxCrossEntropy";
 
   private record Entropy(

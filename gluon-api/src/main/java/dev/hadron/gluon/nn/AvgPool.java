@@ -8,8 +8,7 @@ import dev.hadron.internal.ops.nn.Pooling;
  *
  * @param <P> the layer's own class
  */
-public abstract sealed class AvgPool<P extends AvgPool<P>> extends Pool<P>
-    permits AvgPool1D, AvgPool2D, AvgPool3D {
+public abstract class AvgPool<P extends AvgPool<P>> extends Pool<P> {
   AvgPool(Settings settings) {
     super(settings);
   }

@@ -4,6 +4,7 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.internal.Require;
+import dev.hadron.internal.base.Settings;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.nn.BatchNormalization;
@@ -30,7 +31,8 @@ public final class BatchNorm extends Norm<BatchNorm> {
     this.usesGlobalStats = usesGlobalStats;
     runningMean = parameter("running_mean", vector(false, 0, settings.channels()));
     runningVariance = parameter("running_var", vector(false, 1, settings.channels()));
-    List.of(gamma, beta, runningMean, runningVariance).forEach(Parameter::inFullPrecision);
+    List.of(gamma, beta, runningMean, runningVariance)
+        .forEach(parameter -> parameter.setFullPrecision(true));
   }
 
   /** Returns a layer with Gluon's settings. */

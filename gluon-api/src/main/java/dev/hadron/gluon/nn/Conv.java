@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <C> the layer's own class
  */
-public abstract sealed class Conv<C extends Conv<C>> extends Layer permits Conv1D, Conv2D, Conv3D {
+public abstract class Conv<C extends Conv<C>> extends Layer {
   /**
    * All that makes a layer.
    *

@@ -16,8 +16,7 @@ import dev.hadron.internal.ir.Shapes;
  *
  * @param <N> the layer's own class
  */
-public abstract sealed class Norm<N extends Norm<N>> extends Layer
-    permits BatchNorm, LayerNorm, GroupNorm, InstanceNorm {
+public abstract class Norm<N extends Norm<N>> extends Layer {
   /** What all normalizations have. */
   record Settings(String name, long channels, double epsilon, boolean scales, boolean centers) {
     static Settings of(String name) {

@@ -19,8 +19,7 @@ import java.util.stream.IntStream;
  *
  * @param <P> the layer's own class
  */
-public abstract sealed class Pool<P extends Pool<P>> extends Layer
-    permits MaxPool1D, MaxPool2D, MaxPool3D, AvgPool {
+public abstract class Pool<P extends Pool<P>> extends Layer {
   private static final String NAME = "Pooling";
 
   /** All that makes a layer. */

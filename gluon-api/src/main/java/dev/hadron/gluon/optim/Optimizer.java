@@ -9,42 +9,65 @@ import java.util.List;
  * it.
  */
 public interface Optimizer {
-  /**
-   * Where training stands, for one parameter.
-   *
-   * @param rate its learning rate, after the schedule and its own scale
-   * @param previousRate the same at the update before
-   * @param update counts its updates, from 1
-   * @param carried what the last call of {@link #coefficients} carried over, for any parameter; at
-   *     first 1
-   */
-  record Clock(double rate, double previousRate, long update, double carried) {
+  /** Where training stands, for one parameter. The trainer implements it. */
+  interface Clock {
+    /** Returns its learning rate, after the schedule and its own scale. */
+    double rate();
+
+    /** Returns the same at the update before. */
+    double previousRate();
+
+    /** Returns the number of its update, from 1. */
+    long update();
+
+    /**
+     * Returns what the last call of {@link #coefficients} carried over, for any parameter; at first
+     * 1.
+     */
+    double carried();
+
     /** Returns these coefficients, with nothing new to carry over. */
-    public Coefficients giving(double... values) {
-      return new Coefficients(Arrays.stream(values).boxed().toList(), carried);
+    default Coefficients giving(double... values) {
+      return new Coefficients(Arrays.stream(values).boxed().toList(), carried());
     }
   }
 
-  /** Numbers that change from update to update, always as many. */
-  record Coefficients(List<Double> values, double carried) {}
-
   /**
-   * One parameter's arrays, in float32 or float64.
+   * Numbers that change from update to update.
    *
-   * @param gradient already multiplied by {@code gradientScale}, such as one over the batch size
-   * @param coefficients scalars
-   * @param decayScale the parameter's own factor for weight decay
+   * @param values always as many
+   * @param carried for the next call's {@link Clock#carried}
    */
-  record Step(
-      NDArray weight,
-      NDArray gradient,
-      NDArray gradientScale,
-      List<NDArray> state,
-      List<NDArray> coefficients,
-      double decayScale) {
+  record Coefficients(List<Double> values, double carried) {
+    /** Copies the list. */
+    public Coefficients {
+      values = List.copyOf(values);
+    }
+  }
+
+  /** One parameter's arrays, in float32 or float64. The trainer implements it. */
+  interface Step {
+    /** Returns the parameter's values. */
+    NDArray weight();
+
+    /** Returns the gradient, which has been multiplied by {@link #gradientScale}. */
+    NDArray gradient();
+
+    /** Returns a scalar, such as one over the batch size. */
+    NDArray gradientScale();
+
+    /** Returns the state that the last update left. */
+    List<NDArray> state();
+
+    /** Returns this update's {@link Coefficients}, as scalars. */
+    List<NDArray> coefficients();
+
+    /** Returns the parameter's own factor for weight decay. */
+    double decayScale();
+
     /** Returns the first coefficient, which by default is the learning rate. */
-    public NDArray rate() {
-      return coefficients.getFirst();
+    default NDArray rate() {
+      return coefficients().getFirst();
     }
   }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * i2h_weight}, {@code h2h_weight}, {@code i2h_bias} and {@code h2h_bias}. The first input decides
  * the number of features.
  */
-public abstract sealed class BasicCell extends RecurrentCell permits RnnCell, LstmCell, GruCell {
+public abstract class BasicCell extends RecurrentCell {
   final int units;
   final long features;
 

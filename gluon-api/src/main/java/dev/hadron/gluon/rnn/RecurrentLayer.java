@@ -27,8 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <R> the layer's own class
  */
-public abstract sealed class RecurrentLayer<R extends RecurrentLayer<R>> extends Layer
-    permits Rnn, Lstm, Gru {
+public abstract class RecurrentLayer<R extends RecurrentLayer<R>> extends Layer {
   /** What all recurrent layers have. */
   record Settings(
       String name,

@@ -89,7 +89,8 @@ public final class Estimator {
 
   /**
    * Names the metric that decides which epoch is best, by default {@code loss}. It is validation's,
-   * if there is any.
+   * if there is any. A run that resumes with another such value starts its search for the best
+   * anew.
    */
   public Estimator monitor(String name) {
     return with(copy -> copy.monitored = requireNonNull(name, "name"));

@@ -89,7 +89,7 @@ final class Run implements AutoCloseable {
               Locale.ROOT,
               "%s: %s (%.1f s)",
               title,
-              epoch,
+              epoch.values(),
               (double) (System.nanoTime() - start) / 1e9));
       finish(epoch);
       history.add(epoch);
@@ -243,7 +243,8 @@ final class Run implements AutoCloseable {
 
   private void save() {
     if (settings.checkpoints != null) {
-      try (NDArray standing = NDArray.of(new double[] {epochsDone, epochsSinceBest, best})) {
+      try (NDArray standing =
+          NDArray.of(new double[] {epochsDone, epochsSinceBest, best, monitoredKey()})) {
         checkpoint(standing).save(settings.checkpoints.resolve(LATEST));
       }
     }
@@ -253,13 +254,15 @@ final class Run implements AutoCloseable {
     Trainer trainer = settings.trainer;
     boolean isAlreadyTraining = trainer.updates() > 0;
     double rate = trainer.baseLearningRate();
-    try (NDArray standing = NDArray.of(new double[3])) {
+    try (NDArray standing = NDArray.of(new double[4])) {
       if (settings.checkpoints != null
           && checkpoint(standing).restoreIfPresent(settings.checkpoints.resolve(LATEST))) {
         double[] values = standing.toDoubleArray();
         epochsDone = (int) values[0];
-        epochsSinceBest = (int) values[1];
-        best = values[2];
+        if (values[3] == monitoredKey()) {
+          epochsSinceBest = (int) values[1];
+          best = values[2];
+        }
         if (isAlreadyTraining) {
           trainer.setLearningRate(rate); // the program may have changed it since its last fit
         }
@@ -273,6 +276,12 @@ final class Run implements AutoCloseable {
                 + " batches");
       }
     }
+  }
+
+  /** Tells what the best value is a value of, since one of another quantity cannot be compared. */
+  private int monitoredKey() {
+    return ((settings.validation == null ? "training/" : "validation/") + settings.monitored)
+        .hashCode();
   }
 
   private Checkpoint checkpoint(NDArray standing) {

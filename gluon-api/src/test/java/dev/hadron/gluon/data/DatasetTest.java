@@ -43,7 +43,7 @@ class DatasetTest {
   @Test
   void aSampleHasAnyNumberOfArrays() {
     NDArray x = NDArray.arange(3);
-    Batch batch = Dataset.of(x, x.mul(10), x.mul(100)).transformFirst(NDArray::neg).get(2, 1);
+    Batch batch = Dataset.of(x, x.mul(10), x.mul(100)).transformData(NDArray::neg).get(2, 1);
     assertArrayEquals(new long[] {-2, -1}, batch.data().toLongArray());
     assertArrayEquals(new long[] {20, 10}, batch.get(1).toLongArray());
     assertArrayEquals(new long[] {200, 100}, batch.label().toLongArray());
@@ -67,7 +67,7 @@ class DatasetTest {
     Dataset rows = Dataset.of(NDArray.arange(24).reshape(4, 2, 3).asType(dtype));
     assertClose(
         rows.get(3, 0, 3).data().swapAxes(1, 2),
-        rows.transformFirst(NDArray::transpose).get(3, 0, 3).data(),
+        rows.transformData(NDArray::transpose).get(3, 0, 3).data(),
         Tolerance.EXACT);
   }
 
@@ -104,7 +104,7 @@ class DatasetTest {
         runs(4)
             .padded(0, -1, 2)
             .subset(3, 0, 1)
-            .transformFirst(run -> run)
+            .transformData(run -> run)
             .mapData(run -> run.mul(2));
     try (var loader = DataLoader.of(padded, 3)) {
       Batch batch = loader.iterator().next();

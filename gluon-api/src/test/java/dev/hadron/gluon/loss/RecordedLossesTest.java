@@ -137,7 +137,7 @@ class RecordedLossesTest {
           .batchAxis(args.has("layout") ? 1 : args.path("batch_axis").asInt(0));
     }
 
-    private <L extends LabelledLoss<L>> NDArray call(
+    private <L extends LabeledLoss<L>> NDArray call(
         L loss, NDArray a, NDArray b, @Nullable NDArray weights) {
       return weights == null ? weighted(loss).apply(a, b) : weighted(loss).apply(a, b, weights);
     }

@@ -72,7 +72,10 @@ class EstimatorTest {
           history.getLast().training().get("loss") < history.getFirst().training().get("loss"));
       assertTrue(history.getLast().validation().get("accuracy") > 0.85);
       assertEquals(history.getLast().validation(), estimator.evaluate(test));
-      assertTrue(printed.toString().contains("epoch 5/5: " + history.getLast()));
+      assertTrue(
+          printed
+              .toString()
+              .contains(history.getLast().toString().replace("epoch 5:", "epoch 5/5:")));
       assertTrue(
           assertThrows(
                   IllegalArgumentException.class, () -> estimator.monitor("acuracy").fit(train, 1))
@@ -98,6 +101,42 @@ class EstimatorTest {
       assertEquals(List.of(), estimator.fit(train, 10));
       net.loadParameters(folder.resolve("new/best.params"));
       assertEquals(history.getFirst().validation(), estimator.evaluate(opposite));
+    }
+  }
+
+  @Test
+  void aRunThatResumesWithAnotherMonitoredValueForgetsTheBest() {
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(0.1));
+        var train = signs(false);
+        var opposite = signs(true)) {
+      Estimator estimator = estimator(net, trainer).checkpoints(folder).earlyStopping(2);
+      estimator.monitor("accuracy").fit(train, 1);
+      assertEquals(5, estimator.fit(train, 6).size(), "the loss falls in every epoch");
+      assertEquals(
+          3,
+          estimator.validation(opposite).fit(train, 20).size(),
+          "the first validation is the best");
+    }
+  }
+
+  @Test
+  void aCheckpointOfFormatVersionOneResumes() throws IOException {
+    Files.copy(
+        Path.of("src/test/resources/checkpoints/version-1-estimator.checkpoint"),
+        folder.resolve("latest.checkpoint"));
+    try (Layer net = network();
+        var trainer = new Trainer(net.parameters(), Sgd.of(1));
+        var train = signs(false);
+        var opposite = signs(true)) {
+      // It was saved after two epochs, of which the first was the best.
+      List<Epoch> history =
+          estimator(net, trainer)
+              .validation(opposite)
+              .earlyStopping(3)
+              .checkpoints(folder)
+              .fit(train, 10);
+      assertEquals(List.of(3, 4), history.stream().map(Epoch::number).toList());
     }
   }
 

@@ -19,16 +19,8 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
-/**
- * Seeds each test, waits for the engine after it, and fails it if a task failed unnoticed or an
- * array was leaked. On a failure it prints the command that repeats it.
- *
- * <p>A test's seed comes from its name and from {@code -Dhadron.seed}, which is 0 by default and
- * can be {@code random}. It seeds Hadron's random operators, and any {@link RandomGenerator}
- * parameter.
- */
-public final class HadronExtension
-    implements BeforeEachCallback, AfterEachCallback, ParameterResolver {
+/** Does what {@link HadronTest} says. */
+final class HadronExtension implements BeforeEachCallback, AfterEachCallback, ParameterResolver {
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(HadronExtension.class);
   private static final long RANDOM_SEED = new SplittableRandom().nextLong();
@@ -39,9 +31,6 @@ public final class HadronExtension
       LeakCheck leaks,
       Autograd.Mode modes,
       @Nullable Scope scope) {}
-
-  /** For JUnit. Users write {@link HadronTest}. */
-  public HadronExtension() {}
 
   @Override
   public void beforeEach(ExtensionContext context) {

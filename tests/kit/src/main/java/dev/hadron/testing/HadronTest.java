@@ -10,7 +10,13 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.parallel.Resources;
 
 /**
- * Runs a class's tests, or one test, under {@link HadronExtension}, and never beside another test.
+ * Seeds each test, waits for the engine after it, and fails it if a task failed unnoticed or an
+ * array was leaked. On a failure it prints the command that repeats it. No such test runs beside
+ * another.
+ *
+ * <p>A test's seed comes from its name and from {@code -Dhadron.seed}, which is 0 by default and
+ * can be {@code random}. It seeds Hadron's random operators, and any {@link
+ * java.util.random.RandomGenerator} parameter.
  */
 @Target({ElementType.TYPE, ElementType.METHOD})
 @Retention(RetentionPolicy.RUNTIME)

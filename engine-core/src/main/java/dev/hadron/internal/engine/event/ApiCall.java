@@ -25,7 +25,7 @@ public record ApiCall(String name, Site site, boolean blocks, @Nullable Compiled
   }
 
   @Override
-  public Context device() {
+  public Context context() {
     return Context.cpu();
   }
 }

@@ -25,8 +25,8 @@ public record KernelRun(TaskRun task, int position, @Nullable Timed timed) imple
   }
 
   @Override
-  public Context device() {
-    return task.device();
+  public Context context() {
+    return task.context();
   }
 
   @Override

@@ -13,7 +13,7 @@ import dev.hadron.internal.base.Site;
  */
 public record TaskRun(
     String name,
-    Context device,
+    Context context,
     Site site,
     long queuedNanos,
     long recorded,

@@ -109,7 +109,7 @@ public final class Table {
           "dataset: the table has no column beside its label, '" + label.name() + "'");
     }
     Batch all =
-        Scope.call(() -> new Batch(matrix(cells.without(List.of(label)).columns()), labels.get()));
+        Scope.call(() -> Batch.of(matrix(cells.without(List.of(label)).columns()), labels.get()));
     return Dataset.of(all.data(), all.label());
   }
 

@@ -36,7 +36,7 @@ final class Rotation {
           NDArray transforms =
               Placement.on(
                   tensor.context(), NDArray.of(matrices, count, 2, 3).asType(tensor.dtype()));
-          return Images.sample(batch, Images.affineGrid(transforms, width, height))
+          return Images.sample(batch, Images.affineGrid(transforms, height, width))
               .reshape(shape.toArray());
         });
   }

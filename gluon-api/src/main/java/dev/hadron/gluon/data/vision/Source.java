@@ -1,7 +1,6 @@
 package dev.hadron.gluon.data.vision;
 
 import dev.hadron.gluon.data.Dataset;
-import dev.hadron.gluon.data.Idx;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;

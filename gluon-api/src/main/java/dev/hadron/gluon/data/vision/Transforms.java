@@ -26,7 +26,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /**
- * Gluon's image transforms, for {@link Dataset#transformFirst} and {@link Dataset#mapData}. They
+ * Gluon's image transforms, for {@link Dataset#transformData} and {@link Dataset#mapData}. They
  * take an image (height, width, channels), except that {@link #normalize} and the rotations take
  * what {@link #toTensor} gives. All take a batch too, and then draw for each of its images.
  *
@@ -352,7 +352,7 @@ public final class Transforms {
             : Scope.call(
                 () ->
                     Dataset.of(images)
-                        .transformFirst(transform)
+                        .transformData(transform)
                         .get(IntStream.range(0, Math.toIntExact(images.shape().get(0))).toArray())
                         .data());
   }

@@ -71,7 +71,7 @@ class ImageFolderTest {
           Tolerance.EXACT);
     }
     Batch batch =
-        folder.decoder(ImageDecoder.gray()).transformFirst(Transforms.resize(5, 4)).get(0, 1, 5);
+        folder.decoder(ImageDecoder.gray()).transformData(Transforms.resize(5, 4)).get(0, 1, 5);
     assertEquals(Shape.of(3, 4, 5, 1), batch.data().shape());
     assertClose(NDArray.of(new int[] {0, 1, 1}), batch.label());
   }

@@ -181,7 +181,7 @@ class TransformsTest {
     Sampling.seed(1);
     Dataset images =
         Dataset.of(noise(1, 8, 8, 3).tile(8, 1, 1, 1))
-            .transformFirst(
+            .transformData(
                 Transforms.compose(
                     Transforms.randomResizedCrop(6, 6), Transforms.randomFlipLeftRight()))
             .mapData(

@@ -38,7 +38,7 @@ final class FlightEvents implements EngineListener {
     Exit start(Activity activity, Site site) {
       name = activity.name();
       block = site.path();
-      device = activity.device().toString();
+      device = activity.context().toString();
       begin();
       return this::commit;
     }
@@ -109,7 +109,7 @@ final class FlightEvents implements EngineListener {
       event.name = purpose.operator();
       event.block = purpose.site().path();
       event.device = allocation.context().toString();
-      event.bytes = allocation.bytes();
+      event.bytes = allocation.requestedBytes();
       event.commit();
     }
   }

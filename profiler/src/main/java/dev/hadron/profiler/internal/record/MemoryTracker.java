@@ -86,7 +86,7 @@ public final class MemoryTracker {
           : new Item(
               live.purpose(),
               live.context(),
-              live.bytes(),
+              live.requestedBytes(),
               live.actualBytes(),
               live.isReused(),
               line);
@@ -170,7 +170,7 @@ public final class MemoryTracker {
     var entry = new Entry(++count, line, storage);
 
     state.live.put(storage, entry);
-    state.liveBytes += storage.bytes();
+    state.liveBytes += storage.requestedBytes();
     if (state.liveBytes > state.peakBytes) {
       state.peakBytes = state.liveBytes;
       state.lastAtPeak = entry.number;
@@ -190,9 +190,9 @@ public final class MemoryTracker {
     if (freed.size() < limit.getAsInt()) {
       freed.add(entry);
     } else {
-      droppedBytes += storage.bytes();
+      droppedBytes += storage.requestedBytes();
     }
-    state.liveBytes -= storage.bytes();
+    state.liveBytes -= storage.requestedBytes();
     if (entry.number <= state.lastAtPeak) {
       state.freedSincePeak.add(entry);
     }

@@ -36,7 +36,7 @@ public final class FromProperties implements Startup {
   /** An open profiler writes its trace at exit by itself. */
   private static void profile(Optional<Path> trace, Optional<Path> report) {
     Profiler profiler =
-        Profiler.start(trace.map(ProfilerOptions::of).orElseGet(ProfilerOptions::of));
+        Profiler.start(trace.map(ProfilerOptions.of()::file).orElseGet(ProfilerOptions::of));
     report.ifPresent(
         file -> Exit.register(() -> reportingFailure(() -> profiler.writeReport(file))));
   }

@@ -111,7 +111,7 @@ final class ChromeTrace {
 
   private void write(Event.Task task) throws IOException {
     TaskRun run = task.run();
-    Track track = tracks.of(task.actor(), run.device());
+    Track track = tracks.of(task.actor(), run.context());
     var arguments = new LinkedHashMap<String, Object>();
     arguments.put("block", run.site().path());
     addQueueAndTape(run, arguments);

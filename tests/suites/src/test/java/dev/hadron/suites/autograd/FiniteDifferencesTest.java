@@ -191,7 +191,7 @@ class FiniteDifferencesTest {
               NDArray boxes =
                   NDArray.of(new float[][] {{1, 0.3f, 0.2f, 4.1f, 3.3f}, {0, -1, 1, 2, 9}});
               return List.of(
-                  Detection.roiAlign(x.getFirst(), boxes, 2, 3, 1).square(),
+                  Detection.roiAlign(x.getFirst(), boxes, 3, 2, 1).square(),
                   Detection.roiPool(x.getFirst(), boxes, 2, 2, 1).square());
             }));
   }

@@ -32,8 +32,7 @@ class LeNetOnOneDnnTest {
   @ValueSource(booleans = {false, true})
   void everyConvolutionAndLargeProductRunsOnAnOptimizedImplementation(boolean hybridized) {
     assumeTrue(
-        Setup.all().contains(new Setup(false, "dnnl"))
-            || Boolean.getBoolean("hadron.test.requireAll"),
+        Setup.all().contains(Setup.of("dnnl")) || Boolean.getBoolean("hadron.test.requireAll"),
         "oneDNN does not load here");
     List<Activity> kernels;
     try (var net =

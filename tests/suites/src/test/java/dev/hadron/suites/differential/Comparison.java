@@ -31,7 +31,7 @@ final class Comparison {
     SECOND_GRADIENTS
   }
 
-  private static final Setup PLAINEST = new Setup(true, Backends.PORTABLE);
+  private static final Setup PLAINEST = Setup.of(Backends.PORTABLE).naive();
 
   private Comparison() {}
 

@@ -183,7 +183,7 @@ class TasksAndFailuresTest {
     var log = new ArrayList<Double>();
     NDArray loss = NDArray.scalar(2);
     Variable variable = loss.variable();
-    new Setup(false, "jvm")
+    Setup.of("jvm")
         .call(
             () -> {
               Engine.get()

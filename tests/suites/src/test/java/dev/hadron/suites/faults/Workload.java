@@ -116,7 +116,7 @@ enum Workload {
           var larger = executor.reshape(Map.of("x", Shape.of(5, 3)))) {
         larger.forward(Map.of("x", NDArray.ones(5, 3)), true);
         larger.backward();
-        return executor.gradient("w").copy();
+        return executor.grad("w").copy();
       }
     }
   },

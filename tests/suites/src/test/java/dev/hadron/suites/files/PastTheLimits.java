@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.hadron.NDArrays;
-import dev.hadron.gluon.data.Idx;
 import dev.hadron.gluon.data.recordio.RecordFile;
 import dev.hadron.gluon.data.table.Csv;
 import dev.hadron.gluon.data.table.LibSvm;
+import dev.hadron.gluon.data.vision.Idx;
 import dev.hadron.graph.Symbol;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -117,7 +117,7 @@ class FusionTest {
   @Test
   @Tag("dnnl")
   void onOneDnnNothingRunsButTheLayersAndOneCopyToChannelsLast() {
-    new Setup(false, "dnnl")
+    Setup.of("dnnl")
         .call(
             () -> {
               assertKernels(resNet(), normal(2, 3, 9, 9), 7);
@@ -319,7 +319,7 @@ class FusionTest {
                 RELU6,
                 convolution(64, 128, 3)));
     NDArray x = normal(2, 3, 224, 224);
-    var portable = new Setup(false, "jvm");
+    var portable = Setup.of("jvm");
     var results = new ArrayList<NDArray>();
     try (var frozen = portable.call(() -> FrozenModel.of(freezer, x, model))) {
       List<Long> sizes =

@@ -168,7 +168,7 @@ class FamiliesTest {
         tensors.flip(3),
         Images.sample(
             tensors,
-            Images.affineGrid(NDArray.of(new float[] {-1, 0, 0, 0, 1, 0}, 1, 2, 3), 4, 3)));
+            Images.affineGrid(NDArray.of(new float[] {-1, 0, 0, 0, 1, 0}, 1, 2, 3), 3, 4)));
   }
 
   @Test
@@ -196,14 +196,14 @@ class FamiliesTest {
             Map.of("pooled_size", "(3, 2)", "spatial_scale", "0.5", "aligned", "True"),
             features,
             regions),
-        Detection.roiAlign(features, regions, 2, 3, 0.5));
+        Detection.roiAlign(features, regions, 3, 2, 0.5));
     assertClose(
         call(
             "ROIPooling",
             Map.of("pooled_size", "(3, 2)", "spatial_scale", "0.5"),
             features,
             regions),
-        Detection.roiPool(features, regions, 2, 3, 0.5));
+        Detection.roiPool(features, regions, 3, 2, 0.5));
     assertRefused(
         TaskFailedException.class,
         Detection.roiAlign(features, regions.add(1), 2, 2, 1)::waitToRead,

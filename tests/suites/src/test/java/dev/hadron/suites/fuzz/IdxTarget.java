@@ -3,7 +3,7 @@ package dev.hadron.suites.fuzz;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.hadron.NDArray;
-import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.data.vision.Idx;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

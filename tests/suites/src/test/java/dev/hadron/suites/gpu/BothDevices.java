@@ -72,7 +72,7 @@ final class BothDevices {
   /** Returns which implementations ran on the GPU, without the numbers of cuDNN's algorithms. */
   static Set<String> implementations(Runnable work) {
     return Functions.activities(Activity.Kind.OPERATOR, work).stream()
-        .filter(kernel -> kernel.device().isGpu())
+        .filter(kernel -> kernel.context().isGpu())
         .map(kernel -> kernel.details().get("implementation").replaceAll(":\\d+$", ""))
         .collect(Collectors.toCollection(TreeSet::new));
   }

@@ -44,9 +44,9 @@ class ExecutorTest {
       assertValues(executor.forward(true).getFirst(), 6, 13, 16, 25);
       executor.backward();
       executor.backward(List.of(NDArray.ones(2, 2).mul(10)));
-      assertValues(executor.gradient("w"), 44, 66);
-      assertValues(executor.gradient("x"), 50, 60, 50, 60);
-      assertRefused(IllegalArgumentException.class, () -> executor.gradient("b"), "'b'");
+      assertValues(executor.grad("w"), 44, 66);
+      assertValues(executor.grad("x"), 50, 60, 50, 60);
+      assertRefused(IllegalArgumentException.class, () -> executor.grad("b"), "'b'");
       executor.forward(false);
       assertRefused(IllegalStateException.class, executor::backward, "forward(true)");
     }
@@ -63,13 +63,13 @@ class ExecutorTest {
           8,
           17);
       second.backward();
-      assertValues(first.gradient("w"), 7, 8);
+      assertValues(first.grad("w"), 7, 8);
       assertValues(first.array("x"), 1, 2, 3, 4);
       first.close();
       arrays.get("b").fill(0);
       assertValues(second.forward(true).getFirst(), 7, 16);
       second.backward();
-      assertValues(second.gradient("w"), 7, 8);
+      assertValues(second.grad("w"), 7, 8);
       assertRefused(IllegalStateException.class, () -> first.forward(false), "closed");
       assertRefused(
           IllegalArgumentException.class,
@@ -96,7 +96,7 @@ class ExecutorTest {
       for (int step = 0; step < 150; step++) {
         executor.forward(true);
         executor.backward();
-        weights.forEach(name -> executor.array(name).subInPlace(executor.gradient(name).mul(0.05)));
+        weights.forEach(name -> executor.array(name).subInPlace(executor.grad(name).mul(0.05)));
       }
       try (var larger = executor.reshape(Map.of("data", Shape.of(9, 4)))) {
         assertShape(larger.array("softmax_label"), 9);
@@ -158,7 +158,7 @@ class ExecutorTest {
       for (int condition : new int[] {1, 0}) {
         executor.forward(Map.of("c", NDArray.of(new int[] {condition})), true);
         executor.backward();
-        assertValues(executor.gradient("a"), 2 * condition);
+        assertValues(executor.grad("a"), 2 * condition);
       }
     }
   }

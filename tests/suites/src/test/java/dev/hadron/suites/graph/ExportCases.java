@@ -261,15 +261,15 @@ final class ExportCases {
                 Detection.roiAlign(
                         x.expandDims(0),
                         NDArray.of(new float[] {0, 0.5f, 0.5f, 3, 2}, 1, 5),
-                        3,
                         2,
+                        3,
                         1)
                     .add(
                         Detection.roiPool(
                             x.expandDims(0),
                             NDArray.of(new float[] {0, 0, 0, 3, 2}, 1, 5),
-                            3,
                             2,
+                            3,
                             1))),
         new Case(
             "a composite of named operators",

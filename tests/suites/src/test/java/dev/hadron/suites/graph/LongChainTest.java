@@ -117,7 +117,7 @@ class LongChainTest {
           try (var bound = loaded.bind(Map.of("x", x.copy()), Map.of("x", GradientMode.WRITE))) {
             assertNear(y, bound.forward(true).getFirst(), TOLERANCE, "output");
             bound.backward();
-            assertNear(x.grad(), bound.gradient("x"), TOLERANCE, "gradient");
+            assertNear(x.grad(), bound.grad("x"), TOLERANCE, "gradient");
           }
         });
   }

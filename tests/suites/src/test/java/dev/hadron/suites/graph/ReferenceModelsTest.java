@@ -13,7 +13,7 @@ import dev.hadron.Scope;
 import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.Predictor;
 import dev.hadron.gluon.SymbolBlock;
-import dev.hadron.gluon.data.Idx;
+import dev.hadron.gluon.data.vision.Idx;
 import dev.hadron.gluon.zoo.ZooModel;
 import dev.hadron.graph.InferredTypes;
 import dev.hadron.graph.Symbol;
@@ -177,7 +177,7 @@ class ReferenceModelsTest {
                   graded.stream().collect(Collectors.toMap(key -> key, _ -> GradientMode.WRITE)))) {
         List<NDArray> results = executor.forward(true);
         executor.backward(headGradients);
-        assertPass(recorded, results, executor::gradient, copies::get);
+        assertPass(recorded, results, executor::grad, copies::get);
       }
     }
   }

@@ -305,7 +305,7 @@ class SymbolTest {
             Map.of("x", GradientMode.WRITE))) {
       assertValues(executor.forward(true).getFirst(), 7);
       executor.backward();
-      assertValues(executor.gradient("x"), 1);
+      assertValues(executor.grad("x"), 1);
     }
   }
 

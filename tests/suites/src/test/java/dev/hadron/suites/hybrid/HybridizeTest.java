@@ -96,7 +96,7 @@ class HybridizeTest {
 
           @Override
           public void onAllocate(Allocation allocation) {
-            allocated.add(allocation.bytes());
+            allocated.add(allocation.requestedBytes());
           }
         };
     Engine.get().addListener(listener);

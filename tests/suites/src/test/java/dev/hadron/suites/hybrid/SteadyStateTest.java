@@ -64,7 +64,8 @@ class SteadyStateTest {
         // On the naive engine, what is live at each moment does not depend on the workers' pace.
         Runnable steps =
             () ->
-                new Setup(true, "jvm")
+                Setup.of("jvm")
+                    .naive()
                     .call(
                         () -> {
                           for (int i = 0; i < 3; i++) {

@@ -45,7 +45,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("dnnl")
 class LayerKernelsTest {
   private static <T> T on(String backend, Supplier<T> work) {
-    return new Setup(false, backend).call(work);
+    return Setup.of(backend).call(work);
   }
 
   @ParameterizedTest

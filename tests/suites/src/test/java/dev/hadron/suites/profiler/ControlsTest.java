@@ -38,7 +38,7 @@ class ControlsTest {
   }
 
   private ProfilerOptions to(String file) {
-    return ProfilerOptions.of(folder.resolve(file));
+    return ProfilerOptions.of().file(folder.resolve(file));
   }
 
   @EverySetup

@@ -51,7 +51,7 @@ class ProcessTest {
                         .size());
         case "endless" -> {
           Path file = Path.of("trace.json");
-          var _ = Profiler.start(ProfilerOptions.of(file).dumpEvery(Duration.ofMillis(1)));
+          var _ = Profiler.start(ProfilerOptions.of().file(file).dumpEvery(Duration.ofMillis(1)));
           while (true) {
             lesson.step();
             if (Files.exists(file) && Files.size(file) > 200_000) {
@@ -62,7 +62,7 @@ class ProcessTest {
         default -> {
           Profiler profiler =
               Profiler.start(
-                  ProfilerOptions.of(Path.of("trace.json")).dumpEvery(Duration.ofMillis(1)));
+                  ProfilerOptions.of().file(Path.of("trace.json")).dumpEvery(Duration.ofMillis(1)));
           lesson.step();
           profiler.dump();
           lesson.steps(100);

@@ -95,7 +95,7 @@ class RacesTest {
     var isDone = new AtomicBoolean();
     try (var lesson = new Lesson(false);
         var profiler =
-            Profiler.start(ProfilerOptions.of(folder.resolve("trace.json")).leaks(true))) {
+            Profiler.start(ProfilerOptions.of().file(folder.resolve("trace.json")).leaks(true))) {
       Functions.onThreads(
           4,
           thread -> {

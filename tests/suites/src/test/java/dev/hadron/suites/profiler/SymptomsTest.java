@@ -133,10 +133,12 @@ class SymptomsTest {
   }
 
   private static Set<String> declines(String backend, Runnable work) {
-    return new Setup(false, backend)
-        .call(() -> of(Statistics.Trouble.PORTABLE_KERNEL, work)).keySet().stream()
-            .map(symptom -> symptom.subject() + ": " + symptom.detail())
-            .collect(Collectors.toSet());
+    return Setup.of(backend)
+        .call(() -> of(Statistics.Trouble.PORTABLE_KERNEL, work))
+        .keySet()
+        .stream()
+        .map(symptom -> symptom.subject() + ": " + symptom.detail())
+        .collect(Collectors.toSet());
   }
 
   @Test

@@ -36,7 +36,7 @@ class ViewersTest {
         "the viewers are not installed; ci/install does that");
     try (var lesson = new Lesson(true);
         var profiler =
-            Profiler.start(ProfilerOptions.of(folder.resolve("trace.json")).leaks(true))) {
+            Profiler.start(ProfilerOptions.of().file(folder.resolve("trace.json")).leaks(true))) {
       for (int step = 0; step < 2; step++) {
         try (var _ = Profiler.scope(Lesson.HOSTILE);
             var _ = Domain.of("training").frame("step")) {

@@ -13,9 +13,9 @@ import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.Trees;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
@@ -28,9 +28,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.tools.JavaCompiler;
 import javax.tools.ToolProvider;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -106,21 +108,47 @@ class ApiTest {
     return Stream.of(
             Stream.of(type.getDeclaredFields())
                 .filter(field -> isVisible(field.getModifiers()))
-                .map(Field::toGenericString),
+                .map(field -> field.toGenericString() + constantOf(field)),
             Stream.of(type.getDeclaredConstructors())
                 .filter(each -> isVisible(each.getModifiers()))
-                .map(Constructor::toGenericString),
+                .map(ApiTest::signature),
             Stream.of(type.getDeclaredMethods())
                 .filter(each -> isVisible(each.getModifiers()) && !each.isSynthetic())
                 .map(ApiTest::signature))
         .flatMap(Function.identity())
-        .map(member -> member.replace(type.getName() + ".", "").replace("synchronized ", ""));
+        .map(
+            member ->
+                member
+                    .replaceAll(Pattern.quote(type.getName()) + "\\.(?=\\w)", "")
+                    .replace("synchronized ", ""));
   }
 
-  private static String signature(Method method) {
-    return method.isVarArgs()
-        ? method.toGenericString().replace("[])", "...)")
-        : method.toGenericString();
+  /** Callers have a constant compiled into them. */
+  private static String constantOf(Field field) {
+    try {
+      return field.getType().isPrimitive() && Modifier.isStatic(field.getModifiers())
+          ? " = " + field.get(null)
+          : "";
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(field + " cannot be read", e);
+    }
+  }
+
+  /** Kotlin's callers depend on what may be null, too. */
+  private static String signature(Executable member) {
+    String plain = member.toGenericString();
+    AnnotatedType[] parameters = member.getAnnotatedParameterTypes();
+    String nullable =
+        Stream.concat(
+                Stream.of("result")
+                    .filter(
+                        _ -> member.getAnnotatedReturnType().isAnnotationPresent(Nullable.class)),
+                IntStream.range(0, parameters.length)
+                    .filter(i -> parameters[i].isAnnotationPresent(Nullable.class))
+                    .mapToObj(i -> "#" + (i + 1)))
+            .collect(Collectors.joining(" "));
+    return (member.isVarArgs() ? plain.replace("[])", "...)") : plain)
+        + (nullable.isEmpty() ? "" : ", nullable: " + nullable);
   }
 
   private static String describe(Class<?> type) {

@@ -16,7 +16,7 @@ record Profiling(Path folder, Duration length) implements Load {
   @Override
   public void round(RandomGenerator random) throws Exception {
     Path file = folder.resolve("trace.json");
-    var options = ProfilerOptions.of(file).leaks(random.nextInt(4) == 0).maxEvents(20_000);
+    var options = ProfilerOptions.of().file(file).leaks(random.nextInt(4) == 0).maxEvents(20_000);
     try (var profiler = Profiler.start(options)) {
       NDArray.ones(3).cumsum(0).waitToRead();
       LockSupport.parkNanos(length.toNanos());

@@ -72,7 +72,7 @@ public final class Functions {
 
           @Override
           public void onAllocate(Allocation allocation) {
-            sizes.add(allocation.bytes());
+            sizes.add(allocation.requestedBytes());
           }
         };
     Engine.get().addListener(listener);

@@ -1,4 +1,4 @@
-package dev.hadron.gluon;
+package dev.hadron.gluon.internal.checkpoint;
 
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
@@ -14,14 +14,14 @@ import java.util.stream.Stream;
  * One part of a checkpoint's arrays. What is missing or misshapen is noted, and what nobody takes
  * is left over.
  */
-final class SavedArrays {
+public final class SavedArrays {
   private static final String SEPARATOR = "/";
 
   private final Map<String, NDArray> remaining;
   private final String prefix;
   private final List<String> problems;
 
-  SavedArrays(Map<String, NDArray> file) {
+  public SavedArrays(Map<String, NDArray> file) {
     this(new LinkedHashMap<>(file), "", new ArrayList<>());
   }
 
@@ -32,32 +32,32 @@ final class SavedArrays {
   }
 
   /** Returns arrays under the names that {@link #part} finds them by. */
-  static Map<String, NDArray> within(String part, Map<String, NDArray> arrays) {
+  public static Map<String, NDArray> within(String part, Map<String, NDArray> arrays) {
     var named = new LinkedHashMap<String, NDArray>();
     arrays.forEach((name, array) -> named.put(part + SEPARATOR + name, array));
     return named;
   }
 
-  SavedArrays part(String name) {
+  public SavedArrays part(String name) {
     return new SavedArrays(remaining, prefix + name + SEPARATOR, problems);
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return remaining.keySet().stream().noneMatch(name -> name.startsWith(prefix));
   }
 
-  boolean has(String name) {
+  public boolean has(String name) {
     return remaining.containsKey(prefix + name);
   }
 
   /** The upper bound leaves room to count on. */
-  void checkCounts(long... counts) {
+  public void checkCounts(long... counts) {
     check(
         Arrays.stream(counts).allMatch(count -> count >= 0 && count < Long.MAX_VALUE / 2),
         "has impossible counts: " + Arrays.toString(counts));
   }
 
-  Optional<NDArray> take(String name) {
+  public Optional<NDArray> take(String name) {
     NDArray array = remaining.remove(prefix + name);
     if (array == null) {
       problems.add("'" + prefix + name + "' is missing");
@@ -65,7 +65,7 @@ final class SavedArrays {
     return Optional.ofNullable(array);
   }
 
-  Optional<NDArray> take(String name, Shape shape) {
+  public Optional<NDArray> take(String name, Shape shape) {
     return take(name)
         .filter(
             array ->
@@ -75,19 +75,19 @@ final class SavedArrays {
                         "has shape " + array.shape() + ", not " + shape));
   }
 
-  Optional<NDArray> takeIfThere(String name, Shape shape) {
+  public Optional<NDArray> takeIfThere(String name, Shape shape) {
     return has(name) ? take(name, shape) : Optional.empty();
   }
 
   /** Notes a problem of this part unless a rule holds, and returns whether it does. */
-  boolean check(boolean holds, String problem) {
+  public boolean check(boolean holds, String problem) {
     if (!holds) {
       problems.add("'" + prefix.substring(0, prefix.length() - 1) + "' " + problem);
     }
     return holds;
   }
 
-  List<String> problems() {
+  public List<String> problems() {
     return Stream.concat(
             problems.stream(),
             remaining.keySet().stream().map(name -> "nothing takes '" + name + "'"))

@@ -1,4 +1,4 @@
-package dev.hadron.gluon.data;
+package dev.hadron.gluon.data.vision;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;

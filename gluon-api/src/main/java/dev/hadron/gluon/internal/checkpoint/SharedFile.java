@@ -1,4 +1,4 @@
-package dev.hadron.gluon;
+package dev.hadron.gluon.internal.checkpoint;
 
 import dev.hadron.DType;
 import dev.hadron.NDArray;
@@ -18,11 +18,11 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Reads a file that rank 0 has, on every rank, so that they need no common file system. */
-final class SharedFile {
+public final class SharedFile {
   private SharedFile() {}
 
   /** Gives nothing if rank 0 does not have it. */
-  static Optional<Map<String, NDArray>> load(KVStore store, Path file) {
+  public static Optional<Map<String, NDArray>> load(KVStore store, Path file) {
     var first = new LinkedHashMap<String, NDArray>();
     var exists = new AtomicBoolean();
     store.onFirstRank(

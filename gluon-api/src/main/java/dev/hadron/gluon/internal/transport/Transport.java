@@ -1,4 +1,4 @@
-package dev.hadron.gluon.internal;
+package dev.hadron.gluon.internal.transport;
 
 import dev.hadron.DType;
 import java.lang.foreign.MemorySegment;

@@ -1,4 +1,4 @@
-package dev.hadron.gluon.data;
+package dev.hadron.gluon.data.vision;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,6 +6,8 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Scope;
 import dev.hadron.Shape;
+import dev.hadron.gluon.data.Batch;
+import dev.hadron.gluon.data.Dataset;
 import dev.hadron.gluon.data.internal.HostArrays;
 import dev.hadron.internal.base.FileErrors;
 import dev.hadron.internal.base.FileLimits;
@@ -124,9 +126,9 @@ public final class Idx {
                         "they must hold images and a whole number for each, but hold %s and %s %s"
                             .formatted(images.shape(), labels.dtype(), labels.shape())));
               }
-              return new Batch(images.expandDims(3), labels.asType(DType.INT32));
+              return Batch.of(images.expandDims(3), labels.asType(DType.INT32));
             });
-    return new ArrayDataset(all);
+    return Dataset.of(all.data(), all.label());
   }
 
   private static Shape readShape(DataInputStream in, int rank) throws IOException {

@@ -10,8 +10,8 @@ import java.util.List;
  *
  * @param <L> the loss itself, which each setting returns
  */
-public abstract class LabelledLoss<L> extends WeightedLoss<L> implements Loss {
-  LabelledLoss(Formula formula, Weighting weighting) {
+public abstract class LabeledLoss<L> extends WeightedLoss<L> implements Loss {
+  LabeledLoss(Formula formula, Weighting weighting) {
     super(formula, weighting);
   }
 
