@@ -26,15 +26,16 @@ record Tiling(int window, int padTop, int padLeft, Shape data, Shape result) {
   static final int PRODUCT_SIDE = 64;
 
   /**
-   * What transforming one channel of a tile or of a filter costs, in multiply-adds of a matrix
-   * product.
+   * A core finishes two vectors of them in a cycle. Transforms wait for the caches and gain little
+   * from wider vectors, so the wider these are, the fewer convolutions repay their transforms.
    */
-  private static final int TRANSFORM_COST = 800;
+  private static final double MULTIPLY_ADDS_PER_CYCLE = 2.0 * Simd.BEST.lanes();
 
-  /**
-   * Likewise, reading one channel of a transformed filter from memory, which the products overlap.
-   */
-  private static final int READING_COST = 500;
+  /** Cycles to transform one channel of a tile or of a filter. */
+  private static final int TRANSFORM_CYCLES = 50;
+
+  /** Cycles to read one channel of a transformed filter from memory. */
+  private static final int READING_CYCLES = 32;
 
   /** The transforms must leave this share of the direct work or less. */
   private static final double MAX_SHARE = 0.8;
@@ -49,10 +50,8 @@ record Tiling(int window, int padTop, int padLeft, Shape data, Shape result) {
    */
   static Optional<Tiling> evaluated(Convolution op, Shape data, Shape result) {
     return of(op, data, result)
-        .filter(
-            tiling ->
-                tiling.hasFewTiles()
-                    && tiling.gains(Math.max((double) PLANES * tiling.tiles(), READING_COST)));
+        .filter(tiling -> tiling.hasFewTiles() || tiling.tiles() <= 4 * PRODUCT_SIDE)
+        .filter(tiling -> tiling.gains(READING_CYCLES));
   }
 
   private static Optional<Tiling> of(Convolution op, Shape data, Shape result) {
@@ -89,16 +88,19 @@ record Tiling(int window, int padTop, int padLeft, Shape data, Shape result) {
   }
 
   private boolean gains() {
-    return gains((double) PLANES * tiles() + TRANSFORM_COST);
+    return gains(TRANSFORM_CYCLES);
   }
 
-  /** Takes the cost of one channel of one filter, with its products. */
-  private boolean gains(double filterCost) {
+  /** Takes the cycles to have one channel of one filter ready. Costs are in multiply-adds. */
+  private boolean gains(int filterCycles) {
     double filters = (double) inChannels() * outChannels();
     double direct = Math.min(pixels(data), pixels(result)) * filters * window * window;
-    double tileCosts = (double) TRANSFORM_COST * tiles() * (inChannels() + outChannels());
+    double products = filters * PLANES * tiles();
+    double cycles =
+        filters * filterCycles
+            + (double) TRANSFORM_CYCLES * tiles() * (inChannels() + outChannels());
     return Math.min(inChannels(), outChannels()) >= Simd.BEST.lanes()
-        && filterCost * filters + tileCosts <= MAX_SHARE * direct;
+        && products + cycles * MULTIPLY_ADDS_PER_CYCLE <= MAX_SHARE * direct;
   }
 
   private static double pixels(Shape images) {

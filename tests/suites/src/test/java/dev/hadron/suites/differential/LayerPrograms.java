@@ -28,7 +28,7 @@ final class LayerPrograms {
 
   private LayerPrograms(long seed, boolean isWide) {
     draft = new Draft(seed);
-    channels = isWide ? draft.random.nextInt(66, 72) : draft.random.nextInt(20, 28);
+    channels = isWide ? draft.random.nextInt(82, 88) : draft.random.nextInt(20, 28);
   }
 
   /** Each has a convolution, which in a wide one suits Winograd's method. */

@@ -25,14 +25,11 @@ import dev.hadron.ops.SlidingWindow;
 import dev.hadron.testing.Scoped;
 import dev.hadron.testing.Setup;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,33 +50,29 @@ class LayerKernelsTest {
   @ParameterizedTest
   @ValueSource(strings = {"jvm", "dnnl"})
   void winogradAgreesAtAwkwardSizes(String backend, RandomGenerator random) {
-    var ran = new ArrayList<String>();
-    BooleanSupplier hasEnoughCases =
-        () ->
-            Stream.of("Convolution", "ConvolutionDataGradient", "ConvolutionWeightGradient")
-                .allMatch(kernel -> Collections.frequency(ran, kernel + " winograd") >= 4);
-    // Whether Winograd's way repays depends on the sizes that are drawn.
-    for (int round = 0; round < 8 || (round < 48 && !hasEnoughCases.getAsBoolean()); round++) {
+    for (int round = 0; round < 8; round++) {
       int side = round % 2 == 0 ? 3 : 5;
       boolean hasFewTiles = round % 4 < 2;
-      int channels = random.nextInt(70, 90);
-      int filters = hasFewTiles ? random.nextInt(110, 150) : random.nextInt(66, 80);
+      // These sizes repay the transforms with vectors of any width. Those that are drawn may not.
+      boolean mustGain = round < 4;
+      int channels = random.nextInt(110, 120);
+      int filters = hasFewTiles ? random.nextInt(150, 160) : random.nextInt(96, 106);
       SlidingWindow window =
-          SlidingWindow.of(side, side).padding(random.nextInt(side), random.nextInt(side));
-      int most = hasFewTiles ? 16 : 24;
+          SlidingWindow.of(side, side)
+              .padding(mustGain ? new int[] {side / 2} : random.ints(2, 0, side).toArray());
       var inputs =
           new ArrayList<>(
               List.of(
                   normal(
-                      hasFewTiles ? 2 : 4,
+                      (side == 3 ? 3 : 1) + (hasFewTiles ? 0 : 1),
                       channels,
-                      random.nextInt(most - 4, most),
-                      random.nextInt(most - 4, most)),
+                      mustGain ? 23 : random.nextInt(20, 25),
+                      mustGain ? 24 : random.nextInt(20, 25)),
                   normal(filters, channels, side, side)));
       if (random.nextBoolean()) {
         inputs.add(normal(filters));
       }
-      ran.addAll(
+      Set<String> ran =
           on(
               backend,
               () ->
@@ -89,9 +82,16 @@ class LayerKernelsTest {
                       x ->
                           List.of(
                               Nn.convolution(
-                                  x.get(0), x.get(1), x.size() > 2 ? x.get(2) : null, window)))));
+                                  x.get(0), x.get(1), x.size() > 2 ? x.get(2) : null, window))));
+      assertTrue(
+          !mustGain
+              || ran.containsAll(
+                  List.of(
+                      "Convolution winograd",
+                      "ConvolutionDataGradient winograd",
+                      "ConvolutionWeightGradient winograd")),
+          ran::toString);
     }
-    assertTrue(hasEnoughCases.getAsBoolean(), ran::toString);
   }
 
   @ParameterizedTest
@@ -195,7 +195,7 @@ class LayerKernelsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"jvm, 1", "jvm, 3", "dnnl, 1", "dnnl, 3"})
+  @CsvSource({"jvm, 1", "jvm, 8", "dnnl, 1", "dnnl, 8"})
   void aPredictorFinishesItsLayersAndKeepsNaN(String backend, int batch) {
     NDArray x = normal(batch, 261, 23, 24);
     try (Layer net =
@@ -265,9 +265,9 @@ class LayerKernelsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"jvm, 1", "dnnl, 1", "dnnl, 3"})
+  @CsvSource({"jvm, 1", "dnnl, 1", "dnnl, 7"})
   void aPredictorTransformsFiltersBeforehandForSmallImages(String backend, int batch) {
-    NDArray x = normal(batch, 171, 13, 15);
+    NDArray x = normal(batch, 171, 19, 23);
     try (Layer net = new Residual(Conv2D.of(171, 3).padding(1), Activation.relu())) {
       net.initialize(Initializer.xavier());
       NDArray expected = net.apply(x);
