@@ -23,4 +23,5 @@ import org.junit.jupiter.api.parallel.Resources;
 @Inherited
 @ExtendWith(HadronExtension.class)
 @ResourceLock(Resources.GLOBAL)
+@SuppressWarnings("exports") // only JUnit reads the extension's name
 public @interface HadronTest {}
