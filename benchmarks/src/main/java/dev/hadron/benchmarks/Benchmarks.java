@@ -77,6 +77,12 @@ public final class Benchmarks implements Callable<Integer> {
   boolean profilerCost;
 
   @Option(
+      names = "--turns",
+      description =
+          "For compare.py: after the warm-up, time as many seconds as each line of input says.")
+  boolean turns;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -172,6 +178,8 @@ public final class Benchmarks implements Callable<Integer> {
         (double) Stopwatch.warmUp(step, Duration.ofSeconds(maxWarmUp)).toMillis() / 1e3);
     if (profilerCost) {
       compareWithProfiler(workload, step);
+    } else if (turns) {
+      takeTurns(workload, step);
     } else {
       report(workload, peer(), Stopwatch.medianMillis(step, Duration.ofSeconds(seconds)));
     }
@@ -194,6 +202,16 @@ public final class Benchmarks implements Callable<Integer> {
         .filter(line -> line.startsWith("VmHWM:"))
         .findFirst()
         .map(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024 + " MiB");
+  }
+
+  private void takeTurns(Workload workload, Runnable step) {
+    for (String line = IO.readln(); line != null; line = IO.readln()) {
+      report(
+          workload,
+          peer(),
+          Stopwatch.medianMillis(
+              step, Duration.ofMillis(Math.round(1000 * Double.parseDouble(line))), 1));
+    }
   }
 
   private void compareWithProfiler(Workload workload, Runnable step) throws IOException {

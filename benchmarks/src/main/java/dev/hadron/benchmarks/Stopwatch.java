@@ -31,9 +31,13 @@ final class Stopwatch {
   }
 
   static double medianMillis(Runnable step, Duration atLeast) {
+    return medianMillis(step, atLeast, MIN_STEPS);
+  }
+
+  static double medianMillis(Runnable step, Duration atLeast, int minSteps) {
     var times = new ArrayList<Double>();
     long begin = System.nanoTime();
-    while (times.size() < MIN_STEPS || System.nanoTime() - begin < atLeast.toNanos()) {
+    while (times.size() < minSteps || System.nanoTime() - begin < atLeast.toNanos()) {
       long start = System.nanoTime();
       step.run();
       times.add((double) (System.nanoTime() - start) / 1e6);
