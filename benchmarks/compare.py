@@ -48,13 +48,21 @@ def awake(processes):
         process.send_signal(signal.SIGSTOP)
 
 
-def take_turn(system, processes):
+def take_turn(system, processes, request=TURN_SECONDS):
     with awake(processes):
-        print(TURN_SECONDS, file=processes[0].stdin, flush=True)
+        print(request, file=processes[0].stdin, flush=True)
         answer = processes[0].stdout.readline()
     if not answer:
         sys.exit(f"error: {system} has failed")
     return json.loads(answer)["ms"]
+
+
+def answer_turn(step, seconds):
+    times, end = [], time.perf_counter() + float(seconds)
+    while (start := time.perf_counter()) < end:
+        step()
+        times.append(time.perf_counter() - start)
+    print(json.dumps({"ms": 1000 * statistics.median(times)}), flush=True)
 
 
 def finish(system, process):
@@ -95,11 +103,7 @@ def serve(workload, peer, peers_script):
     step = peers["make_step"](workload, peer) or sys.exit(f"error: {peer} cannot run {workload}")
     peers["median_ms"](step, TURN_SECONDS)
     for seconds in sys.stdin:
-        times, end = [], time.perf_counter() + float(seconds)
-        while (start := time.perf_counter()) < end:
-            step()
-            times.append(time.perf_counter() - start)
-        print(json.dumps({"ms": 1000 * statistics.median(times)}), flush=True)
+        answer_turn(step, seconds)
 
 
 def main():

@@ -1,12 +1,22 @@
-"""Times the calls of OperatorCase.java in PyTorch, and prints each one's median in milliseconds."""
+"""Times the calls of OperatorCase.java in Hadron and in PyTorch, in turns as compare.py does. Usage: operators.py [CASE...]
+
+Prints each case with the two medians in milliseconds, and their ratio.
+"""
 
 import statistics
 import sys
-import time
+from functools import lru_cache
+from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 import torchvision
+from compare import answer_turn, started, take_turn
+
+WARM_UP_SECONDS = {"hadron": 3, "torch": 0.1}
+TURNS = 5
+TURN_SECONDS = 0.1
+LAUNCH = str(Path(__file__).parent.parent / "ci" / "launch")
 
 CASES = {
     "ADD": ([(1021, 2053), (1021, 2053)], lambda a, b: a + b),
@@ -68,12 +78,33 @@ CASES = {
     "EIGH": ([(257, 257)], lambda a, b: torch.linalg.eigh(a)),
 }
 
-for name in sys.argv[1:] or CASES:
+
+@lru_cache(maxsize=1)
+def prepare(name):
     shapes, call = CASES[name]
     inputs = [torch.randn(shape) for shape in shapes]
-    times, end = [], time.perf_counter() + 0.5
-    while len(times) < 5 or time.perf_counter() < end:
-        start = time.perf_counter()
-        call(inputs[0], inputs[-1])
-        times.append(time.perf_counter() - start)
-    print(f"{name} {1000 * statistics.median(times):.3f}")
+    return lambda: call(inputs[0], inputs[-1])
+
+
+def compare(names):
+    with (
+        started([LAUNCH, "benchmarks", "dev.hadron.benchmarks.OperatorTurns"]) as hadron,
+        started([sys.executable, __file__, "--serve"]) as peer,
+    ):
+        systems = {"hadron": [hadron], "torch": [peer]}
+        for name in names:
+            for system, processes in systems.items():
+                take_turn(system, processes, f"{name} {WARM_UP_SECONDS[system]}")
+            turns = [[take_turn(*each, f"{name} {TURN_SECONDS}") for each in systems.items()] for _ in range(TURNS)]
+            ours, theirs = map(statistics.median, zip(*turns))
+            print(f"{name} {ours:.3f} {theirs:.3f} {ours / theirs:.2f}", flush=True)
+
+
+if sys.argv[1:] == ["--serve"]:
+    for line in sys.stdin:
+        case, seconds = line.split()
+        answer_turn(prepare(case), seconds)
+elif unknown := [name for name in sys.argv[1:] if name not in CASES]:
+    sys.exit(f"error: there is no case {unknown[0]}. The cases are {', '.join(CASES)}")
+else:
+    compare(sys.argv[1:] or CASES)

@@ -206,11 +206,7 @@ public final class Benchmarks implements Callable<Integer> {
 
   private void takeTurns(Workload workload, Runnable step) {
     for (String line = IO.readln(); line != null; line = IO.readln()) {
-      report(
-          workload,
-          peer(),
-          Stopwatch.medianMillis(
-              step, Duration.ofMillis(Math.round(1000 * Double.parseDouble(line))), 1));
+      report(workload, peer(), Stopwatch.ofTurn(step, line));
     }
   }
 

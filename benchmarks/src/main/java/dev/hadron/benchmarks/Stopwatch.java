@@ -34,7 +34,12 @@ final class Stopwatch {
     return medianMillis(step, atLeast, MIN_STEPS);
   }
 
-  static double medianMillis(Runnable step, Duration atLeast, int minSteps) {
+  /** The median of a turn that a script has asked for, which may be a single step. */
+  static double ofTurn(Runnable step, String seconds) {
+    return medianMillis(step, Duration.ofMillis(Math.round(1000 * Double.parseDouble(seconds))), 1);
+  }
+
+  private static double medianMillis(Runnable step, Duration atLeast, int minSteps) {
     var times = new ArrayList<Double>();
     long begin = System.nanoTime();
     while (times.size() < minSteps || System.nanoTime() - begin < atLeast.toNanos()) {

@@ -67,19 +67,18 @@ final class GridSampler extends LayerKernel {
       int row = (int) Math.floor(y);
       float right = x - column;
       float down = y - row;
-      int upperLeft = place(row, column);
-      int upperRight = place(row, column + 1);
-      int lowerLeft = place(row + 1, column);
-      int lowerRight = place(row + 1, column + 1);
+      int corner = row * width + column;
+      int hasUpper = inside(row, height), hasLower = inside(row + 1, height);
+      int hasLeft = inside(column, width), hasRight = inside(column + 1, width);
       for (int channel = 0; channel < channels; channel++) {
-        int first = channel * plane;
+        int at = channel * plane + corner;
         result.setAtIndex(
             FLOAT,
             channel * points + point,
-            pixel(data, first, upperLeft) * ((1 - down) * (1 - right))
-                + pixel(data, first, upperRight) * ((1 - down) * right)
-                + pixel(data, first, lowerLeft) * (down * (1 - right))
-                + pixel(data, first, lowerRight) * (down * right));
+            pixel(data, at, hasUpper & hasLeft) * ((1 - down) * (1 - right))
+                + pixel(data, at + 1, hasUpper & hasRight) * ((1 - down) * right)
+                + pixel(data, at + width, hasLower & hasLeft) * (down * (1 - right))
+                + pixel(data, at + width + 1, hasLower & hasRight) * (down * right));
       }
     }
   }
@@ -89,15 +88,15 @@ final class GridSampler extends LayerKernel {
    */
   private static float toPixels(float coordinate, int size) {
     float pixels = (coordinate + 1) * (size - 1) / 2;
-    return pixels >= -1 && pixels < size ? pixels : -2;
+    return Float.isNaN(pixels) ? -2 : Math.min(Math.max(pixels, -2), size);
   }
 
-  /** Gives -1 outside the image. */
-  private int place(int row, int column) {
-    return row >= 0 && row < height && column >= 0 && column < width ? row * width + column : -1;
+  /** Gives all bits or none. A branch would be mispredicted wherever the grid is rough. */
+  private static int inside(int position, int size) {
+    return ~((position | (size - 1 - position)) >> 31);
   }
 
-  private static float pixel(MemorySegment data, int first, int place) {
-    return place < 0 ? 0 : data.getAtIndex(FLOAT, first + place);
+  private static float pixel(MemorySegment data, int at, int mask) {
+    return Float.intBitsToFloat(data.getAtIndex(ValueLayout.JAVA_INT_UNALIGNED, at & mask) & mask);
   }
 }
