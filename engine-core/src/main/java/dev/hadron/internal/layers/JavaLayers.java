@@ -8,7 +8,6 @@ import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Packing;
 import dev.hadron.internal.ir.primitive.Primitive;
 import dev.hadron.internal.jvm.simd.Simd;
-import dev.hadron.internal.ops.image.GridSample;
 import dev.hadron.internal.ops.nn.Convolution;
 import dev.hadron.internal.ops.nn.FusedLayer;
 import dev.hadron.internal.ops.nn.Pooling;
@@ -27,7 +26,6 @@ public final class JavaLayers implements LayerKernels {
       return Optional.empty();
     }
     return switch (request.op()) {
-      case GridSample _ -> GridSampler.of(request);
       case LstmSteps _ -> Optional.of(new LstmForward(request, gemm.get()));
       case LstmSteps.Gradient _ -> Optional.of(new LstmBackward(request, gemm.get()));
       case Convolution _,

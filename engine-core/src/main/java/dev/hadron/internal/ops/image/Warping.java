@@ -9,7 +9,6 @@ import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.internal.ir.expr.Expr;
-import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.array.Assembly;
 import dev.hadron.internal.ops.array.Casts;
 import dev.hadron.internal.ops.array.Sequences;
@@ -32,12 +31,17 @@ public final class Warping {
     requireRank("the grid", grid, 4);
     requireShape(
         "the grid", grid, images.shape().get(0), 2, grid.shape().get(2), grid.shape().get(3));
+    List<NDArray> xy = Split.unstack(Casts.ifNeeded(grid, Expr.arithmeticType(images.dtype())), 1);
     NDArray samples =
-        Ops.apply(
-            new GridSample(),
+        Bilinear.channelsFirst(
             Casts.widen(images),
-            Casts.ifNeeded(grid, Expr.arithmeticType(images.dtype())));
+            toPixels(xy.get(1), images.shape().get(2)),
+            toPixels(xy.get(0), images.shape().get(3)));
     return Casts.ifNeeded(samples, images.dtype());
+  }
+
+  private static NDArray toPixels(NDArray coordinate, long size) {
+    return coordinate.add(1).mul(size - 1).div(2);
   }
 
   /** Returns the grid that transforms (N, 6) make of an image of this size. */

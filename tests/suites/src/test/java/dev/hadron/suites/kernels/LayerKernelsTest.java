@@ -4,7 +4,6 @@ import static dev.hadron.suites.kernels.Precise.normal;
 import static dev.hadron.suites.support.Checks.assertNear;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.hadron.DType;
 import dev.hadron.NDArray;
 import dev.hadron.gluon.Initializer;
 import dev.hadron.gluon.Layer;
@@ -19,7 +18,6 @@ import dev.hadron.internal.ops.nn.Convolution;
 import dev.hadron.internal.ops.nn.EvaluatedConvolution;
 import dev.hadron.internal.ops.nn.Sliding;
 import dev.hadron.internal.ops.sequence.LstmSteps;
-import dev.hadron.ops.Images;
 import dev.hadron.ops.Nn;
 import dev.hadron.ops.SlidingWindow;
 import dev.hadron.testing.Scoped;
@@ -246,21 +244,6 @@ class LayerKernelsTest {
                   Precise.assertAgrees(
                       window.toString(), inputs, x -> List.of(Nn.maxPool(x.getFirst(), window))));
       assertTrue(ran.contains("PoolingGradient pool"), ran::toString);
-    }
-  }
-
-  @Test
-  void aGridIsSampledInsideOutsideAndAtPointsThatAreNotFinite(RandomGenerator random) {
-    for (int side : new int[] {1, 2, 37}) {
-      NDArray images = normal(2, random.nextInt(1, 5), random.nextInt(1, 30), side).flip(3);
-      NDArray grid = normal(2, 2, random.nextInt(50, 90), 47);
-      for (double odd : new double[] {-1, 1, 1e30, Double.NEGATIVE_INFINITY, Double.NaN}) {
-        grid.get(random.nextInt(2), random.nextInt(2), random.nextInt(50)).fill(odd);
-      }
-      NDArray defined = Images.sample(images.asType(DType.FLOAT64), grid.asType(DType.FLOAT64));
-      assertNear(defined.asType(DType.FLOAT32), Images.sample(images, grid), 1e-5, "side " + side);
-      Set<String> ran = Precise.kernelsOf(() -> Images.sample(images, grid));
-      assertTrue(ran.contains("GridSample sample"), ran::toString);
     }
   }
 
