@@ -1,6 +1,5 @@
 package dev.hadron.gluon;
 
-
 import static dev.hadron.internal.ops.Refusals.require;
 import static java.util.Objects.requireNonNull;
 

@@ -1,6 +1,5 @@
 package dev.hadron.gluon.data.vision;
 
-
 /** Prints a line for each tenth of a download, or each 10 MB if its size is not known. */
 final class ProgressLines implements NamedDataset.Progress {
   private static final long MEGABYTE = 1_000_000;
