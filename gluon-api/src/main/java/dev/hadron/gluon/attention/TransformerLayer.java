@@ -13,7 +13,6 @@ import dev.hadron.gluon.nn.Dropout;
 import dev.hadron.gluon.nn.LayerNorm;
 import dev.hadron.gluon.nn.RmsNorm;
 import dev.hadron.gluon.nn.Sequential;
-import dev.hadron.internal.base.Settings;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,6 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.gluon.Parameter;
 import dev.hadron.gluon.internal.Require;
-import dev.hadron.internal.base.Settings;
 import dev.hadron.internal.ops.Handles;
 import dev.hadron.internal.ops.Ops;
 import dev.hadron.internal.ops.nn.BatchNormalization;
