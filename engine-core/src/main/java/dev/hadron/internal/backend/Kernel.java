@@ -1,5 +1,7 @@
 package dev.hadron.internal.backend;
 
+import dev.hadron.internal.ir.primitive.Elementwise;
+
 /** Code for one signature. It holds no state of a run, so many threads can run it at once. */
 public interface Kernel {
   /**
@@ -19,6 +21,14 @@ public interface Kernel {
   /** Whether it takes no longer than waking a worker would, and can run on any thread. */
   default boolean isTiny() {
     return false;
+  }
+
+  /**
+   * Whether an output with this input's layout may be the very same memory. An elementwise kernel
+   * must allow it.
+   */
+  default boolean canOverwrite(int input) {
+    return signature().op() instanceof Elementwise;
   }
 
   /** Keeps its native objects from being evicted, until what it returns has been run, once. */

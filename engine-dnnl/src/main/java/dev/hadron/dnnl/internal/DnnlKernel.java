@@ -8,6 +8,7 @@ import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.base.BoundedCache;
+import dev.hadron.internal.ops.nn.FusedLayer;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +103,13 @@ final class DnnlKernel implements Kernel {
   @Override
   public long workspaceBytes() {
     return workspaceBytes;
+  }
+
+  @Override
+  public boolean canOverwrite(int input) {
+    return signature().op() instanceof FusedLayer layer
+        && layer.hasResidual()
+        && input == signature().inputs().size() - 1;
   }
 
   @Override

@@ -4,7 +4,10 @@ import dev.hadron.internal.ir.Layout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -60,18 +63,31 @@ final class Slots {
 
     var arena = new ArenaLayout();
     long[] byteOffset = new long[slot.length];
+    int arenaSlot = inputCount + resultBytes.size();
     for (int step = 0; step < steps.size(); step++) {
+      var ending = new LinkedHashSet<Integer>();
+      for (int each : temporaries.get(step)) {
+        if (lastStep[each] == step) {
+          ending.add(each);
+        }
+      }
+      for (Place output : steps.get(step).outputs()) {
+        if (slot[output.slot()] < 0) {
+          takeOver(steps.get(step), output, ending)
+              .ifPresent(
+                  ended -> {
+                    slot[output.slot()] = arenaSlot;
+                    byteOffset[output.slot()] = byteOffset[ended];
+                  });
+        }
+      }
       for (int each : temporaries.get(step)) {
         if (slot[each] < 0) {
-          slot[each] = inputCount + resultBytes.size();
+          slot[each] = arenaSlot;
           byteOffset[each] = arena.take(bytes.get(each));
         }
       }
-      for (int each : temporaries.get(step)) {
-        if (lastStep[each] == step) {
-          arena.giveBack(byteOffset[each], bytes.get(each));
-        }
-      }
+      ending.forEach(each -> arena.giveBack(byteOffset[each], bytes.get(each)));
     }
     return new Assignment(
         place ->
@@ -81,5 +97,20 @@ final class Slots {
                 place.offset() + byteOffset[place.slot()] / place.layout().dtype().bytes()),
         List.copyOf(resultBytes),
         arena.size());
+  }
+
+  /**
+   * Removes from those that end with a step a value whose memory an output can have. That memory is
+   * in the cache already.
+   */
+  private Optional<Integer> takeOver(Step step, Place output, Set<Integer> ending) {
+    Optional<Integer> found =
+        step.overwritableBy(output)
+            .map(Place::slot)
+            .filter(
+                each -> ending.contains(each) && bytes.get(each).equals(bytes.get(output.slot())))
+            .findFirst();
+    found.ifPresent(ending::remove);
+    return found;
   }
 }

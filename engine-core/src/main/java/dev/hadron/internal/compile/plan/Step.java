@@ -4,6 +4,7 @@ import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.ir.graph.Provenance;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +22,19 @@ public record Step(
     Place workspace) {
   Stream<Place> places() {
     return Stream.of(inputs, outputs, List.of(workspace)).flatMap(List::stream);
+  }
+
+  /** Returns the inputs in whose place an output could be written, if no later step reads them. */
+  Stream<Place> overwritableBy(Place output) {
+    return inputs.stream()
+        .filter(input -> input.offset() == 0 && input.layout().equals(output.layout()))
+        .filter(this::isOnlyReadInStep);
+  }
+
+  private boolean isOnlyReadInStep(Place input) {
+    return IntStream.range(0, inputs.size())
+        .filter(i -> inputs.get(i).slot() == input.slot())
+        .allMatch(i -> inputs.get(i).equals(input) && kernel.canOverwrite(i));
   }
 
   Step relocate(UnaryOperator<Place> move) {

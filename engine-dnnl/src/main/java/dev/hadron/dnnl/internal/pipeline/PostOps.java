@@ -1,16 +1,13 @@
 package dev.hadron.dnnl.internal.pipeline;
 
-import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE;
-import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SRC_1;
-import static org.bytedeco.dnnl.global.dnnl.dnnl_binary_add;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_eltwise_clip;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_eltwise_hardswish;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_eltwise_relu;
-import static org.bytedeco.dnnl.global.dnnl.dnnl_post_ops_append_binary;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_f32;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_post_ops_append_eltwise;
+import static org.bytedeco.dnnl.global.dnnl.dnnl_post_ops_append_sum;
 
 import dev.hadron.internal.ops.nn.Rectifier;
-import org.bytedeco.dnnl.dnnl_memory_desc;
 import org.bytedeco.dnnl.dnnl_post_ops;
 
 /**
@@ -20,12 +17,9 @@ import org.bytedeco.dnnl.dnnl_post_ops;
  * steps here keep NaN. The price is that a sum of minus infinity becomes NaN too, and not 0.
  */
 public record PostOps(dnnl_post_ops steps) {
-  /** The argument that brings the residual, which is always the first step. */
-  public static final int RESIDUAL = DNNL_ARG_ATTR_MULTIPLE_POST_OP_BASE | DNNL_ARG_SRC_1;
-
-  /** Not oneDNN's sum step, which would need the residual copied into the result first. */
-  public void addResidual(dnnl_memory_desc layout) {
-    Library.check("adding a sum", dnnl_post_ops_append_binary(steps, dnnl_binary_add, layout));
+  /** Adds what the result's memory held before, which is quicker than reading a third array. */
+  public void addResidual() {
+    Library.check("adding a sum", dnnl_post_ops_append_sum(steps, 1, 0, dnnl_f32));
   }
 
   public void add(Rectifier rectifier) {

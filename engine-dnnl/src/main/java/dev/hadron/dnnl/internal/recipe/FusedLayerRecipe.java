@@ -12,10 +12,11 @@ import static org.bytedeco.dnnl.global.dnnl.dnnl_inner_product_forward_primitive
 import dev.hadron.Shape;
 import dev.hadron.dnnl.internal.pipeline.Binding;
 import dev.hadron.dnnl.internal.pipeline.Declined;
+import dev.hadron.dnnl.internal.pipeline.Floats;
 import dev.hadron.dnnl.internal.pipeline.Packings;
 import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
-import dev.hadron.dnnl.internal.pipeline.PostOps;
 import dev.hadron.dnnl.internal.pipeline.Recipe;
+import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Packing;
 import dev.hadron.internal.ops.nn.Convolution;
@@ -32,6 +33,8 @@ import org.bytedeco.dnnl.dnnl_primitive_desc;
 final class FusedLayerRecipe {
   /** Smaller products are quicker in Java, on the caller's thread. */
   private static final long MIN_TERMS = 1 << 11;
+
+  private static final long COPIED_PER_THREAD = 1 << 16;
 
   private final FusedLayer layer;
   private final Signature signature;
@@ -114,15 +117,33 @@ final class FusedLayerRecipe {
           Declined.unless(
               packingOf(descriptor).equals(Optional.of(layer.packing())),
               "the weight was packed for another kernel");
+          if (layer.hasResidual()) {
+            out.run(this::startFromResidual);
+          }
           out.run(descriptor, bindings());
         });
+  }
+
+  /** Usually the plan has put the result in the residual's place, and there is nothing to do. */
+  private void startFromResidual(Launch launch) {
+    Floats residual =
+        new Binding.Input(signature.inputs().size() - 1).floats(launch, result.size());
+    Floats sums = new Binding.Output(0).floats(launch, result.size());
+    if (sums.memory().address() != residual.memory().address()) {
+      launch
+          .team()
+          .split(
+              result.size(),
+              COPIED_PER_THREAD,
+              (from, to) -> sums.range(from, to).copyFrom(residual.range(from, to)));
+    }
   }
 
   private dnnl_primitive_desc describe(PipelineBuilder out) {
     out.setPostOps(
         steps -> {
           if (layer.hasResidual()) {
-            steps.addResidual(out.channelsLast(result));
+            steps.addResidual();
           }
           Optional.ofNullable(layer.rectifier()).ifPresent(steps::add);
         });
@@ -143,9 +164,7 @@ final class FusedLayerRecipe {
     if (layer.hasBias()) {
       bindings.put(DNNL_ARG_BIAS, new Binding.Input(2));
     }
-    if (layer.hasResidual()) {
-      bindings.put(PostOps.RESIDUAL, new Binding.Input(signature.inputs().size() - 1));
-    }
+
     return bindings;
   }
 }

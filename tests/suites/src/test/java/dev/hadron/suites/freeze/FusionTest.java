@@ -218,6 +218,20 @@ class FusionTest {
   }
 
   @EverySetup
+  void aResidualIsOverwrittenOnlyByItsLastReader() {
+    UnaryOperator<NDArray> twice =
+        residual(residual(convolution(8, 8, 3), x -> x), convolution(8, 8, 1));
+    UnaryOperator<NDArray> model =
+        chain(
+            List.of(
+                convolution(3, 8, 1),
+                residual(convolution(8, 8, 3), x -> x),
+                twice,
+                convolution(8, 8, 1)));
+    assertEquals(nCopies(5, CONVOLUTION), operators(model, normal(2, 3, 100, 100)));
+  }
+
+  @EverySetup
   void whatOnlyResemblesASumOrARectifierStaysApart() {
     UnaryOperator<NDArray> layer = convolution(4, 4, 1);
     NDArray x = normal(2, 4, 4, 4).mul(4);
