@@ -6,6 +6,7 @@ import dev.hadron.DType;
 import dev.hadron.GradientMode;
 import dev.hadron.NDArray;
 import dev.hadron.NDArrays;
+import dev.hadron.Scope;
 import dev.hadron.Shape;
 import dev.hadron.StorageType;
 import dev.hadron.gluon.internal.checkpoint.SavedArrays;
@@ -138,9 +139,12 @@ final class TrainedParameter {
       Optional.ofNullable(earlier).ifPresent(NDArray::close);
     }
     if (!hasState) {
-      state =
-          Temporaries.allOrNone(
-              optimizer.initialState(Casts.widen(weight.detach())), this::ownComputed);
+      // Closed at once, or the first step would hold all of the state twice.
+      try (var _ = Scope.open()) {
+        state =
+            Temporaries.allOrNone(
+                optimizer.initialState(Casts.widen(weight.detach())), this::ownComputed);
+      }
       hasState = true;
     } else if (!state.isEmpty() && !suits(state.getFirst())) {
       replaceState(state);

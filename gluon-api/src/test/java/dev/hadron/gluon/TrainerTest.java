@@ -81,6 +81,18 @@ class TrainerTest {
     return net.parameters().get("weight").data().item();
   }
 
+  @Test
+  void theFirstStepLeavesNoSecondCopyOfTheStateInTheCallersScope() {
+    try (var net = Dense.of(100).inUnits(100).noBias();
+        var trainer = new Trainer(net.parameters(), Adam.of(1e-3))) {
+      net.initialize(Initializer.xavier());
+      Autograd.record(() -> net.apply(NDArray.ones(1, 100)).sum()).backward();
+      long before = liveBytes();
+      trainer.step(1);
+      assertEquals(2, (liveBytes() - before) / (100 * 100 * Float.BYTES));
+    }
+  }
+
   @EverySetup
   void liveBytesAreTheSameAfterStep10AndStep1000() {
     CallSite.enable(false); // the kit restores this; a thousand steps need no stack traces

@@ -24,6 +24,12 @@ public final class Warmer {
 
   private static final int CALLS_PER_ROUND = 200;
 
+  /** The optimizing compiler takes a method up after 5,000 calls. */
+  private static final int ROUNDS_TO_BE_NOTICED = 30;
+
+  /** Later rounds are cut short, since their garbage makes the heap grow while the JIT works. */
+  private static final Duration REMINDER = Duration.ofNanos(300_000);
+
   /** A loop on scratch data. */
   @FunctionalInterface
   public interface Contender {
@@ -63,17 +69,24 @@ public final class Warmer {
   public static boolean overtakes(Contender candidate, Contender rival) {
     long toBeat = Long.MAX_VALUE;
     long start = System.nanoTime();
-    while (System.nanoTime() - start < PATIENCE.toNanos()) {
+    for (int round = 0; System.nanoTime() - start < PATIENCE.toNanos(); round++) {
       toBeat = Math.min(toBeat, time(rival));
-      for (int call = 0; call < CALLS_PER_ROUND; call++) {
-        candidate.run(true);
-      }
+      callBriefly(candidate, round < ROUNDS_TO_BE_NOTICED ? PATIENCE : REMINDER);
       if (time(candidate) <= toBeat) {
         return true;
       }
       LockSupport.parkNanos(TIME_FOR_THE_JIT.toNanos());
     }
     return false;
+  }
+
+  private static void callBriefly(Contender loop, Duration atMost) {
+    long start = System.nanoTime();
+    for (int call = 0;
+        call < CALLS_PER_ROUND && System.nanoTime() - start < atMost.toNanos();
+        call++) {
+      loop.run(true);
+    }
   }
 
   /** The second of two runs, since the first may find the cache cold. */
