@@ -56,7 +56,7 @@ public final class JavaGemm implements Gemm {
     private static final int LINE = 16;
 
     private final FloatTile a = new FloatTile(new float[BAND_ROWS * Simd.PITCH]);
-    private final float[] b = new float[Simd.DEPTH * Simd.WIDTH];
+    private final FloatTile b = new FloatTile(new float[Simd.DEPTH * Simd.WIDTH]);
     private final FloatTile c = new FloatTile(new float[BLOCK_ROWS * Simd.PITCH]);
     private final FloatTile strip = new FloatTile(new float[LINE * Simd.PITCH]);
 
@@ -64,7 +64,9 @@ public final class JavaGemm implements Gemm {
       if (block.accumulates()) {
         load(block.c(), block.rows(), block.columns(), c);
       } else {
-        Arrays.fill(c.values(), 0, block.rows() * Simd.PITCH, 0);
+        for (int row = 0; row < block.rows(); row++) {
+          Arrays.fill(c.values(), row * Simd.PITCH, row * Simd.PITCH + block.columns(), 0);
+        }
       }
       for (long k = 0; k < block.depth(); k += Simd.DEPTH) {
         int terms = (int) Math.min(Simd.DEPTH, block.depth() - k);
@@ -86,7 +88,7 @@ public final class JavaGemm implements Gemm {
       Simd simd = Simd.BEST;
       for (int column = 0; column < width; column += simd.columns()) {
         for (int row = 0; row < height; row += Simd.ROWS) {
-          simd.multiplyAdd(a.values(), row, b, column, c.values(), top + row, terms);
+          simd.multiplyAdd(a.values(), row, b.values(), column, c.values(), top + row, terms);
         }
       }
     }
@@ -106,15 +108,20 @@ public final class JavaGemm implements Gemm {
             source,
             rows,
             columns,
-            b,
+            b.values(),
             column -> column / width * width * Simd.DEPTH + column % width,
             width);
-        return;
-      }
-      for (int row = 0; row < rows; row++) {
-        strip.readRow(source, row, 0, columns);
-        for (int column = 0; column < columns; column += width) {
-          System.arraycopy(strip.values(), column, b, column * Simd.DEPTH + row * width, width);
+      } else if (columns <= width) {
+        for (int row = 0; row < rows; row++) {
+          b.readRow(source, row, row * width, columns);
+        }
+      } else {
+        for (int row = 0; row < rows; row++) {
+          strip.readRow(source, row, 0, columns);
+          for (int column = 0; column < columns; column += width) {
+            System.arraycopy(
+                strip.values(), column, b.values(), column * Simd.DEPTH + row * width, width);
+          }
         }
       }
     }

@@ -103,13 +103,14 @@ final class WarmingLoops implements LayerLoops {
     finish =
         new Loop(
             (loops, memory, i, length) -> {
-              memory.set(ValueLayout.JAVA_FLOAT, (long) (length - 1) * Float.BYTES, 3 - i);
+              memory.set(
+                  ValueLayout.JAVA_FLOAT, (long) (length - 1) * Float.BYTES, i % 2 == 0 ? i : -i);
               Matrix terms = Matrix.ofRows(memory, GROUPS * LENGTH, LENGTH);
               loops.finish(
                   Matrix.ofRows(memory, 0, LENGTH),
                   i % 2 == 0 ? null : terms,
                   i % 3 == 0 ? null : terms,
-                  new Ramp(1, -1, 1),
+                  new Ramp(i < VARIANTS / 2 ? 0.5f : 1, -1, 1),
                   groups(i),
                   length);
             });
