@@ -31,8 +31,6 @@ public final class Backpropagation implements AutoCloseable {
   private final Totals gradients;
   private final AttachedGradients attached;
 
-  private final Set<TapeNode> leadingToGoal = new HashSet<>();
-
   /**
    * Values that a head was computed from, but with a derivative of zero, which is never an array.
    */
@@ -83,6 +81,7 @@ public final class Backpropagation implements AutoCloseable {
     return seen.stream().sorted(Comparator.comparingLong(node -> node.sequence)).toList();
   }
 
+  /** Keeps only the records of calls that lead to a wanted gradient. */
   private void survey(TapeNode node) {
     for (int output = 0; output < node.outputCount(); output++) {
       var link = new Link(node, output);
@@ -91,14 +90,15 @@ public final class Backpropagation implements AutoCloseable {
       }
     }
     TapeNode.Recorded record = records.get(node);
-    if (record != null && record.inputs().stream().anyMatch(this::needsGradient)) {
-      leadingToGoal.add(node);
+    if (record != null && record.inputs().stream().noneMatch(this::needsGradient)) {
+      records.remove(node);
+      TapeNode.release(record);
     }
   }
 
   private boolean needsGradient(@Nullable Link link) {
     return link != null
-        && (leadingToGoal.contains(link.node())
+        && (records.containsKey(link.node())
             || attached.has(link)
             || goal.returned().contains(link));
   }
@@ -116,7 +116,7 @@ public final class Backpropagation implements AutoCloseable {
       }
     }
     TapeNode.Recorded record = records.get(node);
-    if (record != null && leadingToGoal.contains(node) && reached.contains(true)) {
+    if (record != null && reached.contains(true)) {
       pullBack(node, record, outputGradients, reached);
       if (goal.spendsTape()) {
         node.finish();
