@@ -36,7 +36,11 @@ final class Stopwatch {
 
   /** The median of a turn that a script has asked for, which may be a single step. */
   static double ofTurn(Runnable step, String seconds) {
-    return medianMillis(step, Duration.ofMillis(Math.round(1000 * Double.parseDouble(seconds))), 1);
+    return ofTurn(step, Duration.ofMillis(Math.round(1000 * Double.parseDouble(seconds))));
+  }
+
+  static double ofTurn(Runnable step, Duration length) {
+    return medianMillis(step, length, 1);
   }
 
   private static double medianMillis(Runnable step, Duration atLeast, int minSteps) {
