@@ -13,7 +13,7 @@ import torch.nn.functional as F
 import torchvision
 from compare import answer_turn, started, take_turn
 
-WARM_UP_SECONDS = {"hadron": 3, "torch": 0.1}
+WARM_UP_SECONDS = {"hadron": 6, "torch": 0.1}
 TURNS = 5
 TURN_SECONDS = 0.1
 LAUNCH = str(Path(__file__).parent.parent / "ci" / "launch")
