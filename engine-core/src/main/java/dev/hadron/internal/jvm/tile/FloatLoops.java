@@ -17,8 +17,7 @@ final class FloatLoops {
     switch (fn) {
       case NEGATE -> negate(out, a, count);
       case ABS -> abs(out, a, count);
-      case SIN -> Sines.sin(out, a, count);
-      case COS -> Sines.cos(out, a, count);
+
       case SQRT -> sqrt(out, a, count);
       case ADD -> add(out, a, b, count);
       case SUBTRACT -> subtract(out, a, b, count);

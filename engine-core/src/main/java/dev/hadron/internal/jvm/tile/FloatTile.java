@@ -25,6 +25,7 @@ public final class FloatTile implements Tile {
   /** Likewise for the dtypes of one byte. */
   private byte[] bytes = new byte[0];
 
+  private @Nullable Sines sines;
   private @Nullable WideFunctions wideFunctions;
 
   public FloatTile(float[] values) {
@@ -148,10 +149,19 @@ public final class FloatTile implements Tile {
     float[] x = ((FloatTile) a).values;
     float[] y = ((FloatTile) b).values;
     switch (fn) {
+      case SIN -> sines().sin(values, x, count);
+      case COS -> sines().cos(values, x, count);
       case POWER -> wideFunctions().power(values, x, y, count);
       case LOG_GAMMA -> wideFunctions().logGamma(values, x, count);
       default -> FloatLoops.compute(fn, values, x, y, ((FloatTile) c).values, count);
     }
+  }
+
+  private Sines sines() {
+    if (sines == null) {
+      sines = new Sines();
+    }
+    return sines;
   }
 
   private WideFunctions wideFunctions() {

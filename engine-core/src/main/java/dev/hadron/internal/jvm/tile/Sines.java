@@ -1,6 +1,6 @@
 package dev.hadron.internal.jvm.tile;
 
-import java.util.function.DoubleUnaryOperator;
+import java.util.Arrays;
 
 /** The float32 sine and cosine, as float64 arithmetic with no branch, which the JIT vectorizes. */
 final class Sines {
@@ -9,19 +9,31 @@ final class Sines {
 
   private static final double PI_LOW = 0x1.0b4611a626331p-33;
 
-  /** Beyond this, that product is not exact, and {@link Math} takes over. */
+  /** Beyond this, that product is not exact. */
   private static final float LARGE = 1 << 19;
 
-  private Sines() {}
+  /** The first bits of 1 / pi, in pieces of 29. Such a piece times a float32 is exact. */
+  private static final double[] INVERSE_PI = {
+    0x1.45f306cp-2,
+    0x1.c9c882ap-30,
+    0x1.4fe13aap-60,
+    0x1.e8fa9a6p-88,
+    0x1.dc0db62p-117,
+    0x1.2b32788p-146,
+    0x1.c820ff2p-176
+  };
 
-  static void sin(float[] out, float[] a, int count) {
+  private double[] turns = new double[0];
+  private double[] rests = new double[0];
+
+  void sin(float[] out, float[] a, int count) {
     shiftedSine(out, a, 0, count);
-    redoLarge(out, a, Math::sin, count);
+    redoLarge(out, a, 0, count);
   }
 
-  static void cos(float[] out, float[] a, int count) {
+  void cos(float[] out, float[] a, int count) {
     shiftedSine(out, a, 0.5, count);
-    redoLarge(out, a, Math::cos, count);
+    redoLarge(out, a, 0.5, count);
   }
 
   /** The sine of x + shift pi, by Taylor's series of what is left after whole half turns. */
@@ -30,20 +42,58 @@ final class Sines {
       double x = a[i];
       double turns = Math.rint(x * (1 / Math.PI) + shift);
       double r = x - (turns - shift) * PI_HIGH - (turns - shift) * PI_LOW;
-      double sign = 1 - 2 * Math.abs(turns - 2 * Math.rint(turns * 0.5));
-      double s = r * r;
-      double tail = 1.0 / 362880 + s * (-1.0 / 39916800 + s * (1.0 / 6227020800L));
-      out[i] =
-          (float)
-              (sign * r * (1 + s * (-1.0 / 6 + s * (1.0 / 120 + s * (-1.0 / 5040 + s * tail)))));
+      out[i] = (float) sineAfter(turns, r);
     }
   }
 
-  private static void redoLarge(float[] out, float[] a, DoubleUnaryOperator exact, int count) {
-    for (int i = 0; i < count; i++) {
+  private static double sineAfter(double halfTurns, double r) {
+    double sign = 1 - 2 * Math.abs(halfTurns - 2 * Math.rint(halfTurns * 0.5));
+    double s = r * r;
+    double tail = 1.0 / 362880 + s * (-1.0 / 39916800 + s * (1.0 / 6227020800L));
+    return sign * r * (1 + s * (-1.0 / 6 + s * (1.0 / 120 + s * (-1.0 / 5040 + s * tail))));
+  }
+
+  /** By Payne and Hanek's reduction, in half turns. */
+  private void redoLarge(float[] out, float[] a, double shift, int count) {
+    int first = 0;
+    while (first < count && !(Math.abs(a[first]) > LARGE)) {
+      first++;
+    }
+    if (first == count) {
+      return;
+    }
+    if (turns.length < count) {
+      turns = new double[count];
+      rests = new double[count];
+    }
+    Arrays.fill(turns, 0, count, 0);
+    Arrays.fill(rests, 0, count, shift);
+    for (double piece : INVERSE_PI) {
+      addProducts(turns, rests, a, piece, count);
+    }
+    finish(rests, turns, count);
+    for (int i = first; i < count; i++) {
       if (Math.abs(a[i]) > LARGE) {
-        out[i] = (float) exact.applyAsDouble(a[i]);
+        out[i] = (float) rests[i];
       }
+    }
+  }
+
+  /** Drops whole turns, and keeps each rest within a half, so that no digit that counts is lost. */
+  private static void addProducts(
+      double[] turns, double[] rests, float[] a, double piece, int count) {
+    for (int i = 0; i < count; i++) {
+      double product = a[i] * piece;
+      product -= 2 * Math.rint(product * 0.5);
+      double whole = Math.rint(rests[i] + product);
+      rests[i] += product - whole;
+      turns[i] += whole;
+    }
+  }
+
+  private static void finish(double[] rests, double[] turns, int count) {
+    for (int i = 0; i < count; i++) {
+      rests[i] = sineAfter(turns[i], rests[i] * Math.PI);
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PolynomialsTest {
   private static final int MAX_ULPS = 6;
@@ -70,6 +71,17 @@ class PolynomialsTest {
           fn == Fn.LOG ? 1 : fn == Fn.LOG1P ? -1 : fn == Fn.ATAN ? 1e30f : 100
         }) {
       assertEquals((float) exact(fn, x), evaluate(fn, new float[] {x})[0], fn + " of " + x);
+    }
+  }
+
+  /** The first is the float32 that lies nearest to a multiple of pi / 2. */
+  @ParameterizedTest
+  @ValueSource(
+      floats = {0x1.f37c8ap95f, 0x1.f37c8ap96f, 0x1.47d0fep34f, -0x1.47d0fep35f, Float.MAX_VALUE})
+  void sinesOfLargeNumbersLoseNoDigitsNearTheirZeros(float x) {
+    for (Fn fn : List.of(Fn.SIN, Fn.COS)) {
+      float expected = (float) exact(fn, x);
+      assertEquals(expected, evaluate(fn, new float[] {x})[0], Math.ulp(expected), fn.name());
     }
   }
 
