@@ -127,27 +127,27 @@ final class TrainedParameter {
 
   /** Makes the state, and follows the parameter if that has been cast, moved or overwritten. */
   void prepare() {
-    NDArray weight = weight();
-    boolean isHalf = Casts.isHalf(weight);
-    NDArray earlier = master;
-    if (earlier == null ? isHalf : !isHalf || !Revision.of(weight).equals(writtenWeight)) {
-      master =
-          !isHalf
-              ? null
-              : ownComputed(
-                  earlier == null ? weight : refined(weight, earlier.to(weight.context())));
-      Optional.ofNullable(earlier).ifPresent(NDArray::close);
-    }
-    if (!hasState) {
-      // Closed at once, or the first step would hold all of the state twice.
-      try (var _ = Scope.open()) {
+    // What the state is copied from is closed at once, or a first step would hold all of it twice.
+    try (var _ = Scope.open()) {
+      NDArray weight = weight();
+      boolean isHalf = Casts.isHalf(weight);
+      NDArray earlier = master;
+      if (earlier == null ? isHalf : !isHalf || !Revision.of(weight).equals(writtenWeight)) {
+        master =
+            !isHalf
+                ? null
+                : ownComputed(
+                    earlier == null ? weight : refined(weight, earlier.to(weight.context())));
+        Optional.ofNullable(earlier).ifPresent(NDArray::close);
+      }
+      if (!hasState) {
         state =
             Temporaries.allOrNone(
                 optimizer.initialState(Casts.widen(weight.detach())), this::ownComputed);
+        hasState = true;
+      } else if (!state.isEmpty() && !suits(state.getFirst())) {
+        replaceState(state);
       }
-      hasState = true;
-    } else if (!state.isEmpty() && !suits(state.getFirst())) {
-      replaceState(state);
     }
   }
 

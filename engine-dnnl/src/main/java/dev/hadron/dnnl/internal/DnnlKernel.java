@@ -3,6 +3,7 @@ package dev.hadron.dnnl.internal;
 import dev.hadron.dnnl.internal.pipeline.Library;
 import dev.hadron.dnnl.internal.pipeline.Pipeline;
 import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.PostOps;
 import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Kernel;
 import dev.hadron.internal.backend.Launch;
@@ -108,7 +109,7 @@ final class DnnlKernel implements Kernel {
   @Override
   public boolean canOverwrite(int input) {
     return signature().op() instanceof FusedLayer layer
-        && layer.hasResidual()
+        && PostOps.sumsInPlace(layer)
         && input == signature().inputs().size() - 1;
   }
 

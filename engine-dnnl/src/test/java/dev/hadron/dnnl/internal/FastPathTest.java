@@ -222,6 +222,31 @@ class FastPathTest extends AgainstDefinition {
     assertTrue(ranOnOneDnn().contains("FusedFullyConnected"), ranOnOneDnn().toString());
   }
 
+  /** oneDNN cuts such sums into blocks, and keeps the parts in a buffer. */
+  @Test
+  void aResidualJoinsTheLongSumsOfOneRow() {
+    var convolution =
+        new Convolution(new Sliding(new Window(List.of(1), List.of(1), List.of(1)), List.of(0)), 1);
+    for (long terms : List.of(1100L, 2500L)) {
+      for (long units : List.of(24L, 48L)) {
+        assertSumAgrees(
+            new FullyConnected(true),
+            Shape.of(1, terms),
+            Shape.of(units, terms),
+            Shape.of(1, units));
+        assertSumAgrees(
+            convolution, Shape.of(1, terms, 1), Shape.of(units, terms, 1), Shape.of(1, units, 1));
+      }
+    }
+  }
+
+  private static void assertSumAgrees(CompositeOp linear, Shape data, Shape weight, Shape result) {
+    assertTrue(
+        assertFusedAgrees(
+            FusedLayer.of(linear, weight, false).withResidual(),
+            List.of(normal(data), normal(weight), normal(result))));
+  }
+
   /** The one difference from the definition, which gives 0. {@link PostOps} has the reason. */
   @Test
   void aFusedReluMakesMinusInfinityNaNWhereItWouldOtherwiseHideNaN() {

@@ -24,10 +24,10 @@ public record Step(
     return Stream.of(inputs, outputs, List.of(workspace)).flatMap(List::stream);
   }
 
-  /** Returns the inputs in whose place an output could be written, if no later step reads them. */
+  /** Returns the inputs in whose place an output could be written, as far as this step knows. */
   Stream<Place> overwritableBy(Place output) {
     return inputs.stream()
-        .filter(input -> input.offset() == 0 && input.layout().equals(output.layout()))
+        .filter(input -> input.layout().equals(output.layout()))
         .filter(this::isOnlyReadInStep);
   }
 

@@ -16,7 +16,7 @@ public interface LayerLoops {
         new Ramp(1, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY);
 
     float apply(float x) {
-      float scaled = slope != 1 && x < 0 ? x * slope : x; // the sign cannot be predicted
+      float scaled = slope != 1 && x < 0 ? x * slope : x; // spares a mispredicted branch
       return scaled < floor ? floor : scaled > ceiling ? ceiling : scaled;
     }
   }

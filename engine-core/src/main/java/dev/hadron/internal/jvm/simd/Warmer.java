@@ -71,7 +71,7 @@ public final class Warmer {
     long start = System.nanoTime();
     for (int round = 0; System.nanoTime() - start < PATIENCE.toNanos(); round++) {
       toBeat = Math.min(toBeat, time(rival));
-      callBriefly(candidate, round < ROUNDS_TO_BE_NOTICED ? PATIENCE : REMINDER);
+      callBriefly(candidate, round < ROUNDS_TO_BE_NOTICED ? Long.MAX_VALUE : REMINDER.toNanos());
       if (time(candidate) <= toBeat) {
         return true;
       }
@@ -80,11 +80,9 @@ public final class Warmer {
     return false;
   }
 
-  private static void callBriefly(Contender loop, Duration atMost) {
+  private static void callBriefly(Contender loop, long maxNanos) {
     long start = System.nanoTime();
-    for (int call = 0;
-        call < CALLS_PER_ROUND && System.nanoTime() - start < atMost.toNanos();
-        call++) {
+    for (int call = 0; call < CALLS_PER_ROUND && System.nanoTime() - start < maxNanos; call++) {
       loop.run(true);
     }
   }

@@ -17,7 +17,6 @@ final class FloatLoops {
     switch (fn) {
       case NEGATE -> negate(out, a, count);
       case ABS -> abs(out, a, count);
-
       case SQRT -> sqrt(out, a, count);
       case ADD -> add(out, a, b, count);
       case SUBTRACT -> subtract(out, a, b, count);

@@ -23,7 +23,7 @@ final class Sines {
     0x1.c820ff2p-176
   };
 
-  private double[] turns = new double[0];
+  private double[] halfTurns = new double[0];
   private double[] rests = new double[0];
 
   void sin(float[] out, float[] a, int count) {
@@ -40,9 +40,9 @@ final class Sines {
   private static void shiftedSine(float[] out, float[] a, double shift, int count) {
     for (int i = 0; i < count; i++) {
       double x = a[i];
-      double turns = Math.rint(x * (1 / Math.PI) + shift);
-      double r = x - (turns - shift) * PI_HIGH - (turns - shift) * PI_LOW;
-      out[i] = (float) sineAfter(turns, r);
+      double whole = Math.rint(x * (1 / Math.PI) + shift);
+      double r = x - (whole - shift) * PI_HIGH - (whole - shift) * PI_LOW;
+      out[i] = (float) sineAfter(whole, r);
     }
   }
 
@@ -62,16 +62,16 @@ final class Sines {
     if (first == count) {
       return;
     }
-    if (turns.length < count) {
-      turns = new double[count];
+    if (halfTurns.length < count) {
+      halfTurns = new double[count];
       rests = new double[count];
     }
-    Arrays.fill(turns, 0, count, 0);
+    Arrays.fill(halfTurns, 0, count, 0);
     Arrays.fill(rests, 0, count, shift);
     for (double piece : INVERSE_PI) {
-      addProducts(turns, rests, a, piece, count);
+      addProducts(halfTurns, rests, a, piece, count);
     }
-    finish(rests, turns, count);
+    replaceRestsBySines(halfTurns, rests, count);
     for (int i = first; i < count; i++) {
       if (Math.abs(a[i]) > LARGE) {
         out[i] = (float) rests[i];
@@ -81,19 +81,19 @@ final class Sines {
 
   /** Drops whole turns, and keeps each rest within a half, so that no digit that counts is lost. */
   private static void addProducts(
-      double[] turns, double[] rests, float[] a, double piece, int count) {
+      double[] halfTurns, double[] rests, float[] a, double piece, int count) {
     for (int i = 0; i < count; i++) {
       double product = a[i] * piece;
       product -= 2 * Math.rint(product * 0.5);
       double whole = Math.rint(rests[i] + product);
       rests[i] += product - whole;
-      turns[i] += whole;
+      halfTurns[i] += whole;
     }
   }
 
-  private static void finish(double[] rests, double[] turns, int count) {
+  private static void replaceRestsBySines(double[] halfTurns, double[] rests, int count) {
     for (int i = 0; i < count; i++) {
-      rests[i] = sineAfter(turns[i], rests[i] * Math.PI);
+      rests[i] = sineAfter(halfTurns[i], rests[i] * Math.PI);
     }
   }
 }

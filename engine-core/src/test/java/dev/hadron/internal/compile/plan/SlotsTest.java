@@ -95,6 +95,18 @@ class SlotsTest {
   }
 
   @Test
+  void notPartOfALargerOne() {
+    Place large = slots.add(Layout.contiguous(TYPE.with(Shape.of(16, 8))));
+    Step made = steps.getFirst();
+    steps.add(
+        new Step(
+            "test", made.origin(), made.kernel(), made.inputs(), List.of(large), made.workspace()));
+    var top = new Place(large.slot(), ROWS, 0);
+    Place second = step(ADD, top, input);
+    assertApart(top, second, second);
+  }
+
+  @Test
   void notAnInputOfThePlan() {
     assertApart(input, first, first);
   }

@@ -15,6 +15,7 @@ import dev.hadron.dnnl.internal.pipeline.Declined;
 import dev.hadron.dnnl.internal.pipeline.Floats;
 import dev.hadron.dnnl.internal.pipeline.Packings;
 import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
+import dev.hadron.dnnl.internal.pipeline.PostOps;
 import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Launch;
 import dev.hadron.internal.backend.Signature;
@@ -117,7 +118,7 @@ final class FusedLayerRecipe {
           Declined.unless(
               packingOf(descriptor).equals(Optional.of(layer.packing())),
               "the weight was packed for another kernel");
-          if (layer.hasResidual()) {
+          if (PostOps.sumsInPlace(layer)) {
             out.run(this::startFromResidual);
           }
           out.run(descriptor, bindings());
@@ -142,8 +143,10 @@ final class FusedLayerRecipe {
   private dnnl_primitive_desc describe(PipelineBuilder out) {
     out.setPostOps(
         steps -> {
-          if (layer.hasResidual()) {
-            steps.addResidual();
+          if (PostOps.sumsInPlace(layer)) {
+            steps.addEarlierResult();
+          } else if (layer.hasResidual()) {
+            steps.addResidual(out.channelsLast(result));
           }
           Optional.ofNullable(layer.rectifier()).ifPresent(steps::add);
         });
@@ -164,7 +167,9 @@ final class FusedLayerRecipe {
     if (layer.hasBias()) {
       bindings.put(DNNL_ARG_BIAS, new Binding.Input(2));
     }
-
+    if (layer.hasResidual() && !PostOps.sumsInPlace(layer)) {
+      bindings.put(PostOps.RESIDUAL, new Binding.Input(signature.inputs().size() - 1));
+    }
     return bindings;
   }
 }

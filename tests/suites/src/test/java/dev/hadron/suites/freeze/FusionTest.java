@@ -219,15 +219,11 @@ class FusionTest {
 
   @EverySetup
   void aResidualIsOverwrittenOnlyByItsLastReader() {
-    UnaryOperator<NDArray> twice =
-        residual(residual(convolution(8, 8, 3), x -> x), convolution(8, 8, 1));
+    UnaryOperator<NDArray> inner =
+        residual(chain(List.of(convolution(8, 8, 1), convolution(8, 8, 3))), x -> x);
+    UnaryOperator<NDArray> outer = residual(chain(List.of(inner, convolution(8, 8, 1))), x -> x);
     UnaryOperator<NDArray> model =
-        chain(
-            List.of(
-                convolution(3, 8, 1),
-                residual(convolution(8, 8, 3), x -> x),
-                twice,
-                convolution(8, 8, 1)));
+        chain(List.of(convolution(3, 8, 1), outer, convolution(8, 8, 1)));
     assertEquals(nCopies(5, CONVOLUTION), operators(model, normal(2, 3, 100, 100)));
   }
 
