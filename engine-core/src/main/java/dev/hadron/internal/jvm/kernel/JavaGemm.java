@@ -87,7 +87,7 @@ public final class JavaGemm implements Gemm {
     private void multiplyBand(int top, int height, int width, int terms) {
       Simd simd = Simd.BEST;
       for (int column = 0; column < width; column += simd.columns()) {
-        for (int row = 0; row < height; row += Simd.ROWS) {
+        for (int row = 0; row < height; row += simd.rows()) {
           simd.multiplyAdd(a.values(), row, b.values(), column, c.values(), top + row, terms);
         }
       }

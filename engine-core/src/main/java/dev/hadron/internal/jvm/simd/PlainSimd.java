@@ -4,11 +4,17 @@ import java.util.Optional;
 
 /** The loops for a JVM without the Vector API, and the reference for those with it. */
 final class PlainSimd implements Simd {
+  private static final int ROWS = 4;
   private static final int COLUMNS = 4;
 
   @Override
   public int lanes() {
     return 1;
+  }
+
+  @Override
+  public int rows() {
+    return ROWS;
   }
 
   @Override

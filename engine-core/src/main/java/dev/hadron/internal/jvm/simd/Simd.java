@@ -7,9 +7,6 @@ public interface Simd {
   /** The Vector API's loops if the JVM has it, and otherwise plain ones. */
   Simd BEST = SimdLoader.load();
 
-  /** Rows of the product that {@link #multiplyAdd} computes at once. */
-  int ROWS = 4;
-
   /** The most terms that one call of {@link #multiplyAdd} sums. */
   int DEPTH = 256;
 
@@ -24,6 +21,9 @@ public interface Simd {
 
   /** Floats in one vector, or 1 for plain loops. */
   int lanes();
+
+  /** Rows of the product that {@link #multiplyAdd} computes at once. It divides 8. */
+  int rows();
 
   /**
    * Columns of the product that {@link #multiplyAdd} computes at once. It divides {@link #WIDTH}.

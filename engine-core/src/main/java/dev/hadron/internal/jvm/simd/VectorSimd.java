@@ -40,6 +40,11 @@ final class VectorSimd implements Simd, ReductionLoops {
   }
 
   @Override
+  public int rows() {
+    return VectorPatches.ROWS;
+  }
+
+  @Override
   public int columns() {
     return 2 * LANES;
   }
@@ -71,47 +76,14 @@ final class VectorSimd implements Simd, ReductionLoops {
     return lanes;
   }
 
-  /**
-   * Eight sums keep both multipliers busy. With more, the JIT's unrolled loop runs out of AVX2's
-   * registers, and halves its speed.
-   */
   @Override
   public void multiplyAdd(
       float[] a, int aRow, float[] b, int column, float[] c, int cRow, int depth) {
-    FloatVector zero = FloatVector.zero(SPECIES);
-    FloatVector left0 = zero, left1 = zero, left2 = zero, left3 = zero;
-    FloatVector right0 = zero, right1 = zero, right2 = zero, right3 = zero;
-    int top = aRow * PITCH;
-    int panel = column * DEPTH;
-    for (int k = 0; k < depth; k++) {
-      FloatVector left = FloatVector.fromArray(SPECIES, b, panel + k * 2 * LANES);
-      FloatVector right = FloatVector.fromArray(SPECIES, b, panel + k * 2 * LANES + LANES);
-      FloatVector scale = FloatVector.broadcast(SPECIES, a[top + k]);
-      left0 = left.fma(scale, left0);
-      right0 = right.fma(scale, right0);
-      scale = FloatVector.broadcast(SPECIES, a[top + PITCH + k]);
-      left1 = left.fma(scale, left1);
-      right1 = right.fma(scale, right1);
-      scale = FloatVector.broadcast(SPECIES, a[top + 2 * PITCH + k]);
-      left2 = left.fma(scale, left2);
-      right2 = right.fma(scale, right2);
-      scale = FloatVector.broadcast(SPECIES, a[top + 3 * PITCH + k]);
-      left3 = left.fma(scale, left3);
-      right3 = right.fma(scale, right3);
+    if (VectorPatches.ROWS == 8) {
+      VectorPatches.eightRows(a, aRow, b, column, c, cRow, depth);
+    } else {
+      VectorPatches.fourRows(a, aRow, b, column, c, cRow, depth);
     }
-    // Written out, since a vector passed to a method that is not inlined is put on the heap.
-    int at = cRow * PITCH + column;
-    left0.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
-    right0.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
-    at += PITCH;
-    left1.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
-    right1.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
-    at += PITCH;
-    left2.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
-    right2.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
-    at += PITCH;
-    left3.add(FloatVector.fromArray(SPECIES, c, at)).intoArray(c, at);
-    right3.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
   }
 
   @Override

@@ -41,7 +41,8 @@ class SimdTest {
   @ValueSource(ints = {0, 1, 7, Simd.DEPTH})
   void productsAgree(int depth) {
     var random = new SplittableRandom(depth);
-    float[] a = wholeNumbers(random, 2 * Simd.ROWS * Simd.PITCH);
+    int rows = 8;
+    float[] a = wholeNumbers(random, 2 * rows * Simd.PITCH);
     float[] b = wholeNumbers(random, Simd.DEPTH * Simd.WIDTH);
     float[] start = wholeNumbers(random, a.length);
     List<float[]> products =
@@ -50,13 +51,31 @@ class SimdTest {
                 simd -> {
                   float[] c = start.clone();
                   for (int column = 0; column < Simd.WIDTH; column += simd.columns()) {
+                    for (int row = 0; row < rows; row += simd.rows()) {
                     simd.multiplyAdd(
-                        a, 0, inPanels(b, simd.columns()), column, c, Simd.ROWS, depth);
+                        a, row, inPanels(b, simd.columns()), column, c, rows + row, depth);
+                    }
                   }
                   return c;
                 })
             .toList();
     assertArrayEquals(products.get(0), products.get(1));
+  }
+
+  /** A machine uses one height, so this is what tests the other. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 7, Simd.DEPTH})
+  void aPatchOfEightRowsIsTwoOfFour(int depth) {
+    var random = new SplittableRandom(depth);
+    float[] a = wholeNumbers(random, 9 * Simd.PITCH);
+    float[] b = wholeNumbers(random, Simd.DEPTH * Simd.WIDTH);
+    float[] inTwo = wholeNumbers(random, 10 * Simd.PITCH);
+    float[] inOne = inTwo.clone();
+    int column = Simd.BEST.columns();
+    VectorPatches.fourRows(a, 1, b, column, inTwo, 2, depth);
+    VectorPatches.fourRows(a, 5, b, column, inTwo, 6, depth);
+    VectorPatches.eightRows(a, 1, b, column, inOne, 2, depth);
+    assertArrayEquals(inTwo, inOne);
   }
 
   private static float[] inPanels(float[] rows, int width) {
