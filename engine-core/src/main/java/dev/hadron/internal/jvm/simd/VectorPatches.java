@@ -59,7 +59,8 @@ final class VectorPatches {
     right3.add(FloatVector.fromArray(SPECIES, c, at + LANES)).intoArray(c, at + LANES);
   }
 
-  static void eightRows(float[] a, int aRow, float[] b, int column, float[] c, int cRow, int depth) {
+  static void eightRows(
+      float[] a, int aRow, float[] b, int column, float[] c, int cRow, int depth) {
     FloatVector zero = FloatVector.zero(SPECIES);
     FloatVector left0 = zero, left1 = zero, left2 = zero, left3 = zero;
     FloatVector left4 = zero, left5 = zero, left6 = zero, left7 = zero;

@@ -149,6 +149,24 @@ public enum Distribution {
   private static NDArray standardNormal(TensorType type) {
     NDArray pairs = Draws.unit(type.with(Shape.of(2, type.size())));
     NDArray radius = pairs.get(0).neg().log1p().mul(-2).sqrt();
-    return Views.reshape(radius.mul(pairs.get(1).mul(2 * Math.PI).cos()), type.shape());
+    return Views.reshape(
+        radius.mul(Elements.map(pairs.get(1), Distribution::cosineOfTurns)), type.shape());
+  }
+
+  /**
+   * Takes up to one turn. In float32 it is Taylor's series of the sine, since the general cosine
+   * would keep the whole formula out of a generated loop.
+   */
+  static Expr cosineOfTurns(Expr turns) {
+    if (turns.type() != DType.FLOAT32) {
+      return turns.mul(2 * Math.PI).cos();
+    }
+    Expr angle = turns.sub(0.5).abs().sub(0.25).mul(2 * Math.PI);
+    Expr square = angle.mul(angle);
+    Expr series = angle.constant(1);
+    for (int power = 13; power > 1; power -= 2) {
+      series = series.mul(square).mul(-1.0 / (power * (power - 1))).add(1);
+    }
+    return series.mul(angle);
   }
 }

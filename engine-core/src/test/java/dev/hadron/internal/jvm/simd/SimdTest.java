@@ -52,8 +52,8 @@ class SimdTest {
                   float[] c = start.clone();
                   for (int column = 0; column < Simd.WIDTH; column += simd.columns()) {
                     for (int row = 0; row < rows; row += simd.rows()) {
-                    simd.multiplyAdd(
-                        a, row, inPanels(b, simd.columns()), column, c, rows + row, depth);
+                      simd.multiplyAdd(
+                          a, row, inPanels(b, simd.columns()), column, c, rows + row, depth);
                     }
                   }
                   return c;
