@@ -37,7 +37,9 @@ public record Floats(MemorySegment memory) {
   /** Lowers what exceeds the ceiling to it. NaN stays NaN. */
   public void cap(float ceiling) {
     for (int i = 0, length = length(); i < length; i++) {
-      set(i, Math.min(get(i), ceiling));
+      if (get(i) > ceiling) {
+        set(i, ceiling);
+      }
     }
   }
 
