@@ -105,7 +105,8 @@ public final class DnnlBackend implements Backend {
 
   @Override
   public Optional<Gemm> lendGemm() {
-    return Library.get().flatMap(Library::openMp).map(Sgemm::new);
+    return Library.get()
+        .flatMap(library -> library.openMp().map(openMp -> new Sgemm(library, openMp)));
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.hadron.dnnl.internal.pipeline;
 
-import static org.bytedeco.dnnl.global.dnnl.dnnl_cpu_isa_avx512_core;
-import static org.bytedeco.dnnl.global.dnnl.dnnl_get_effective_cpu_isa;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_sgemm;
 
 import dev.hadron.internal.backend.Gemm;
@@ -61,13 +59,11 @@ public final class Sgemm implements Gemm {
    * such as a sampling profiler's, then overwrites the heap and ends the process. The limits are
    * 252 terms with AVX2 and 84 with AVX-512: STACK_K_CAPACITY in its jit_avx*_gemm_f32.cpp.
    */
-  private final int maxDepth =
-      (dnnl_get_effective_cpu_isa() & dnnl_cpu_isa_avx512_core) == dnnl_cpu_isa_avx512_core
-          ? 80
-          : 240;
+  private final int maxDepth;
 
-  public Sgemm(OpenMp openMp) {
+  public Sgemm(Library library, OpenMp openMp) {
     this.openMp = openMp;
+    maxDepth = library.hasAvx512() ? 80 : 240;
   }
 
   @Override

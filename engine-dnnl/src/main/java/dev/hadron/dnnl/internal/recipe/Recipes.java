@@ -7,6 +7,7 @@ import dev.hadron.dnnl.internal.pipeline.Recipe;
 import dev.hadron.internal.backend.Signature;
 import dev.hadron.internal.ir.Layout;
 import dev.hadron.internal.ir.Packing;
+import dev.hadron.internal.ir.primitive.Matmul;
 import dev.hadron.internal.ops.nn.BatchNormalization;
 import dev.hadron.internal.ops.nn.Convolution;
 import dev.hadron.internal.ops.nn.FusedLayer;
@@ -35,6 +36,7 @@ public final class Recipes {
   public static Optional<Recipe> find(Signature request) {
     Supplier<Recipe> recipe =
         switch (request.op()) {
+          case Matmul _ when MatmulRecipe.suits(request) -> () -> MatmulRecipe.of(request);
           case Convolution op -> () -> ConvolutionRecipe.forward(request, op);
           case Convolution.DataGradient op -> () -> ConvolutionRecipe.dataGradient(request, op);
           case Convolution.WeightGradient op -> () -> ConvolutionRecipe.weightGradient(request, op);
@@ -51,7 +53,6 @@ public final class Recipes {
           case Recurrence op -> () -> RecurrenceRecipe.of(request, op);
           case BackThroughTime op when op.cell() != Cell.LSTM ->
               () -> BackThroughTimeRecipe.of(request, op);
-
           default -> null;
         };
     if (recipe == null) {

@@ -1,0 +1,51 @@
+package dev.hadron.dnnl.internal;
+
+import dev.hadron.NDArray;
+import dev.hadron.Shape;
+import dev.hadron.dnnl.internal.pipeline.Library;
+import dev.hadron.testing.Scoped;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Products that are just large enough for a primitive of their own. */
+@Scoped
+class LargeProductsTest extends AgainstDefinition {
+  private static final String SGEMM = "matmul";
+
+  /** The gradients' products have one transposed operand each. */
+  @ParameterizedTest
+  @CsvSource({"513, 515, 511", "33, 2053, 2003", "2003, 2053, 33"})
+  void agreeWithThePortableOnes(long rows, long depth, long columns) {
+    assertAgrees(
+        "matmul",
+        List.of(normal(Shape.of(rows, depth)), normal(Shape.of(depth, columns))),
+        LargeProductsTest::product);
+    assertRan("matmul", Library.get().orElseThrow().hasAvx512() ? "brg_matmul:.*" : SGEMM);
+  }
+
+  @Test
+  void operandsMayBeTransposedOrStartInsideAnArray() {
+    assertAgrees(
+        "matmul",
+        List.of(normal(Shape.of(516, 513)), normal(Shape.of(514, 515))),
+        in ->
+            List.of(
+                in.get(0)
+                    .slice(0, 1, 516)
+                    .transpose()
+                    .matmul(in.get(1).slice(0, 3, 514).transpose())));
+  }
+
+  @Test
+  void anOperandWithGapsIsReadWhereItLies() {
+    NDArray wide = normal(Shape.of(513, 520));
+    wide.slice(1, 0, 515).matmul(normal(Shape.of(515, 511))).waitToRead();
+    assertRan("matmul", SGEMM);
+  }
+
+  private static List<NDArray> product(List<NDArray> in) {
+    return List.of(in.get(0).matmul(in.get(1)));
+  }
+}
