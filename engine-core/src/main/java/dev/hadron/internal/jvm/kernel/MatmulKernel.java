@@ -110,6 +110,8 @@ final class MatmulKernel extends PortableKernel {
                     depth);
             if (gemm != null) {
               gemm.multiply(block);
+            } else if (block.a().dtype() == DType.FLOAT64) {
+              DoubleProduct.multiply(block);
             } else {
               multiplyByRows(block);
             }

@@ -339,6 +339,16 @@ class KernelsTest {
   }
 
   @Test
+  void anInfinityInAFloat64ProductStaysOneAtEveryDepth() {
+    for (int depth = 1; depth <= 9; depth++) {
+      NDArray ones = NDArray.ones(Shape.of(33, depth), DType.FLOAT64);
+      NDArray infinite = ones.mul(Double.POSITIVE_INFINITY);
+      assertValues(ones.matmul(infinite.transpose()).min(), Double.POSITIVE_INFINITY);
+      assertValues(infinite.matmul(ones.transpose()).min(), Double.POSITIVE_INFINITY);
+    }
+  }
+
+  @Test
   void productsOfNarrowIntegersWrapOnlyAtTheEnd() {
     NDArray trues = NDArray.ones(Shape.of(256), DType.BOOL);
     NDArray large = NDArray.full(Shape.of(301), 255, DType.UINT8);
