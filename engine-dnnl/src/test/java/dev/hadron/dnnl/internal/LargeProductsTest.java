@@ -4,12 +4,13 @@ import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.dnnl.internal.pipeline.Library;
 import dev.hadron.testing.Scoped;
+import dev.hadron.testing.Setup;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Products that are just large enough for a primitive of their own. */
+/** Products that are just large enough to take a way of their own through oneDNN. */
 @Scoped
 class LargeProductsTest extends AgainstDefinition {
   private static final String SGEMM = "matmul";
@@ -23,6 +24,26 @@ class LargeProductsTest extends AgainstDefinition {
         List.of(normal(Shape.of(rows, depth)), normal(Shape.of(depth, columns))),
         LargeProductsTest::product);
     assertRan("matmul", Library.get().orElseThrow().hasAvx512() ? "brg_matmul:.*" : SGEMM);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 2, 2", "9, 17, 11", "32, 3, 31"})
+  void soDoManySmallOnes(long rows, long depth, long columns) {
+    List<NDArray> operands =
+        List.of(normal(Shape.of(3, 683, rows, depth)), normal(Shape.of(3, 683, depth, columns)));
+    Setup.of("dnnl").call(() -> product(operands).getFirst().toFloatArray());
+    assertRan("matmul", Library.get().orElseThrow().hasAvx512() ? "brg_matmul:.*" : SGEMM);
+    assertAgrees("matmul", operands, LargeProductsTest::product);
+  }
+
+  @Test
+  void soDoLongSumsWithAVectorOnEitherSide() {
+    List<NDArray> operands = List.of(normal(Shape.of(67, 1031)), normal(Shape.of(1031, 1)));
+    assertAgrees("matrix by vector", operands, LargeProductsTest::product);
+    assertAgrees(
+        "vector by matrix",
+        operands,
+        in -> List.of(in.get(1).transpose().matmul(in.get(0).transpose())));
   }
 
   @Test

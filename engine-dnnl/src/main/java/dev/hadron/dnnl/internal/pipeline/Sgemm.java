@@ -123,7 +123,7 @@ public final class Sgemm implements Gemm {
   }
 
   private void call(Product whole) {
-    long terms = evenShare(whole.depth(), maxDepth);
+    long terms = isDotProducts(whole) ? whole.depth() : evenShare(whole.depth(), maxDepth);
     for (long k = 0; k < whole.depth(); k += terms) {
       callOnce(
           new Product(
@@ -135,6 +135,17 @@ public final class Sgemm implements Gemm {
               Math.min(terms, whole.depth() - k),
               whole.accumulates() || k > 0));
     }
+  }
+
+  /**
+   * Whether a vector meets a matrix whose lines run along the sum. oneDNN's jump_to_gemv gives that
+   * to another kernel, which has no limit of depth and is slowed most by one.
+   */
+  private static boolean isDotProducts(Product product) {
+    return product.rows() == 1
+        ? Argument.of(product.b(), product.depth(), product.columns()).transposes == 'T'
+        : product.columns() == 1
+            && Argument.of(product.a(), product.rows(), product.depth()).transposes == 'N';
   }
 
   private static void callOnce(Product product) {

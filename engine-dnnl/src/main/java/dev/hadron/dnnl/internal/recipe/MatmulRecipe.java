@@ -6,6 +6,7 @@ import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_WEIGHTS;
 import static org.bytedeco.dnnl.global.dnnl.dnnl_matmul_primitive_desc_create;
 
 import dev.hadron.DType;
+import dev.hadron.Shape;
 import dev.hadron.dnnl.internal.pipeline.Binding;
 import dev.hadron.dnnl.internal.pipeline.Library;
 import dev.hadron.dnnl.internal.pipeline.PipelineBuilder;
@@ -19,35 +20,58 @@ import java.util.stream.LongStream;
 import org.bytedeco.dnnl.dnnl_memory_desc;
 
 /**
- * A large matrix product as one primitive. With AVX-512, {@link Sgemm} must cut its sums so short
- * that it is the slower; every other product is left to it.
+ * The matrix products that one primitive computes faster than {@link Sgemm} does with AVX-512: a
+ * large one, whose sums that must cut short, and many small ones, for each of which it pays a call.
+ * Either takes about a millisecond at least, since each shape's primitive takes a few to make.
  */
 final class MatmulRecipe {
-  /** About a millisecond. Each shape needs a primitive of its own, which takes a few to make. */
-  private static final long MIN_TERMS = 1 << 27;
+  private static final long MIN_LARGE_TERMS = 1 << 27;
 
   /** A thinner product waits for memory, whatever computes it. */
-  private static final long MIN_SIDE = 32;
+  private static final long MIN_LARGE_SIDE = 32;
+
+  private static final long MIN_SMALL_PRODUCTS = 1 << 11;
+  private static final long MAX_SMALL_SIDE = 32;
 
   /** Every operand then has at most 1 GiB, well within the reach of 32-bit offsets. */
   private static final long MAX_ELEMENTS = 1 << 28;
 
   private MatmulRecipe() {}
 
-  /** It takes no batches, on some of which oneDNN 3.11 reads out of bounds. */
   static boolean suits(Signature request) {
-    Layout left = request.inputs().getFirst();
-    if (left.dtype() != DType.FLOAT32 || left.shape().rank() != 2) {
-      return false;
-    }
-    long rows = left.shape().get(0);
-    long depth = left.shape().get(1);
-    long columns = request.inputs().getLast().shape().get(1);
-    return LongStream.of(rows, depth, columns).allMatch(side -> side >= MIN_SIDE)
-        && request.operands().allMatch(operand -> operand.type().size() <= MAX_ELEMENTS)
-        && rows * depth * columns >= MIN_TERMS
-        && request.inputs().stream().allMatch(Layout::isDense)
+    return request.operands().allMatch(MatmulRecipe::isSupported)
+        && (isLarge(request) || isManySmall(request))
         && Library.get().filter(Library::hasAvx512).isPresent();
+  }
+
+  private static boolean isSupported(Layout operand) {
+    long size = operand.type().size();
+    return operand.dtype() == DType.FLOAT32 && size > 0 && size <= MAX_ELEMENTS;
+  }
+
+  private static boolean isLarge(Signature request) {
+    return request.outputs().getFirst().shape().rank() == 2
+        && sides(request).allMatch(side -> side >= MIN_LARGE_SIDE)
+        && sides(request).reduce(1, Math::multiplyExact) >= MIN_LARGE_TERMS
+        && request.inputs().stream().allMatch(Layout::isDense);
+  }
+
+  private static boolean isManySmall(Signature request) {
+    return asBatch(request.outputs().getFirst().shape()).get(0) >= MIN_SMALL_PRODUCTS
+        && sides(request).allMatch(side -> side > 1 && side <= MAX_SMALL_SIDE)
+        && request.inputs().stream().allMatch(Layout::isContiguous);
+  }
+
+  private static LongStream sides(Signature request) {
+    Shape left = request.inputs().getFirst().shape();
+    return LongStream.of(left.get(-2), left.get(-1), request.inputs().getLast().shape().get(-1));
+  }
+
+  /** Merges the leading axes, since with several oneDNN 3.11 may read out of bounds. */
+  private static Shape asBatch(Shape matrices) {
+    long rows = matrices.get(-2);
+    long columns = matrices.get(-1);
+    return Shape.of(matrices.size() / (rows * columns), rows, columns);
   }
 
   static Recipe of(Signature request) {
@@ -58,7 +82,7 @@ final class MatmulRecipe {
 
   private static void add(PipelineBuilder out, Signature signature) {
     List<dnnl_memory_desc> layouts =
-        signature.operands().map(operand -> out.dense(operand.shape(), operand.order())).toList();
+        signature.operands().map(operand -> describe(out, operand)).toList();
     out.run(
         out.describe(
             (pd, engine, attributes) ->
@@ -71,5 +95,11 @@ final class MatmulRecipe {
             new Binding.Input(1),
             DNNL_ARG_DST,
             new Binding.Output(0)));
+  }
+
+  private static dnnl_memory_desc describe(PipelineBuilder out, Layout operand) {
+    return operand.shape().rank() == 2
+        ? out.dense(operand.shape(), operand.order())
+        : out.contiguous(asBatch(operand.shape()));
   }
 }

@@ -77,6 +77,9 @@ class OwnJvmTest {
           NDArray left = NDArray.ones(128, 1024);
           NDArray right = NDArray.ones(1024, 40);
           IntStream.range(0, 5000).forEach(_ -> left.matmul(right).close());
+          NDArray vector = NDArray.ones(1024);
+          IntStream.range(0, 5000).forEach(_ -> left.matmul(vector).close());
+          IntStream.range(0, 5000).forEach(_ -> vector.matmul(left.transpose()).close());
           System.out.println("sum " + left.matmul(right).max().item());
         }
         case "sample" -> {
