@@ -1,5 +1,7 @@
 package dev.hadron.dnnl.internal;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.hadron.NDArray;
 import dev.hadron.Shape;
 import dev.hadron.dnnl.internal.pipeline.Library;
@@ -9,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Products that are just large enough to take a way of their own through oneDNN. */
 @Scoped
@@ -44,6 +47,16 @@ class LargeProductsTest extends AgainstDefinition {
         "vector by matrix",
         operands,
         in -> List.of(in.get(1).transpose().matmul(in.get(0).transpose())));
+  }
+
+  /** One running float32 sum of these would be wrong by 0.7%. */
+  @ParameterizedTest
+  @ValueSource(longs = {1, 4})
+  void aMillionEqualTermsLoseFewDigits(long rows) {
+    long depth = 1 << 20;
+    NDArray terms = NDArray.ones(rows, depth).mul(0.1237);
+    double sum = Setup.of("dnnl").call(() -> terms.matmul(NDArray.ones(depth, 1)).max().item());
+    assertEquals(1, sum / (0.1237 * depth), 2e-5);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.hadron.internal.jvm.kernel;
 
+import dev.hadron.DType;
 import dev.hadron.internal.backend.Gemm;
 import dev.hadron.internal.jvm.tile.DoubleTile;
 import java.util.Arrays;
@@ -13,6 +14,10 @@ final class DoubleProduct {
   private static final int BAND_ROWS = 32;
 
   private DoubleProduct() {}
+
+  static boolean suits(Gemm.Product block) {
+    return block.a().dtype() == DType.FLOAT64 && block.depth() >= TERMS;
+  }
 
   static void multiply(Gemm.Product block) {
     int width = block.columns();

@@ -110,7 +110,7 @@ final class MatmulKernel extends PortableKernel {
                     depth);
             if (gemm != null) {
               gemm.multiply(block);
-            } else if (block.a().dtype() == DType.FLOAT64) {
+            } else if (DoubleProduct.suits(block)) {
               DoubleProduct.multiply(block);
             } else {
               multiplyByRows(block);

@@ -19,6 +19,9 @@ public final class Sgemm implements Gemm {
   private static final int WIDTH = 256;
   private static final int PITCH = WIDTH + 16;
 
+  /** Dot products are cut only so that rounding errors stay small. */
+  private static final int DOT_DEPTH = 4096;
+
   /** Copying an operand pays once each of its elements is used this often. */
   private static final int MIN_USES = 24;
 
@@ -39,6 +42,13 @@ public final class Sgemm implements Gemm {
           (columns == 1 || matrix.columnStride() == 1)
               && (rows == 1 || matrix.rowStride() >= columns);
       return hasRows ? of('N', matrix, rows, columns) : of('T', matrix.transposed(), columns, rows);
+    }
+
+    /** Of two vectors, oneDNN adds the terms one by one unless the second is a transposed row. */
+    static Argument ofRight(Product product) {
+      return product.rows() == 1 && product.columns() == 1 && product.b().rowStride() == 1
+          ? of('T', product.b().transposed(), 1, product.depth())
+          : of(product.b(), product.depth(), product.columns());
     }
 
     /** Slicing checks the bounds that native code would not. */
@@ -123,7 +133,7 @@ public final class Sgemm implements Gemm {
   }
 
   private void call(Product whole) {
-    long terms = isDotProducts(whole) ? whole.depth() : evenShare(whole.depth(), maxDepth);
+    long terms = evenShare(whole.depth(), isDotProducts(whole) ? DOT_DEPTH : maxDepth);
     for (long k = 0; k < whole.depth(); k += terms) {
       callOnce(
           new Product(
@@ -139,18 +149,18 @@ public final class Sgemm implements Gemm {
 
   /**
    * Whether a vector meets a matrix whose lines run along the sum. oneDNN's jump_to_gemv gives that
-   * to another kernel, which has no limit of depth and is slowed most by one.
+   * to another kernel, which is safe at any depth, and slow on short sums.
    */
   private static boolean isDotProducts(Product product) {
     return product.rows() == 1
-        ? Argument.of(product.b(), product.depth(), product.columns()).transposes == 'T'
+        ? Argument.ofRight(product).transposes == 'T'
         : product.columns() == 1
             && Argument.of(product.a(), product.rows(), product.depth()).transposes == 'N';
   }
 
   private static void callOnce(Product product) {
     var a = Argument.of(product.a(), product.rows(), product.depth());
-    var b = Argument.of(product.b(), product.depth(), product.columns());
+    var b = Argument.ofRight(product);
     var c = Argument.of('N', product.c(), product.rows(), product.columns());
     Library.check(
         "multiplying matrices",

@@ -21,7 +21,7 @@ import org.bytedeco.dnnl.dnnl_memory_desc;
 
 /**
  * The matrix products that one primitive computes faster than {@link Sgemm} does with AVX-512: a
- * large one, whose sums that must cut short, and many small ones, for each of which it pays a call.
+ * large one, since sgemm must cut its sums short, and many small ones, since each would be a call.
  * Either takes about a millisecond at least, since each shape's primitive takes a few to make.
  */
 final class MatmulRecipe {
