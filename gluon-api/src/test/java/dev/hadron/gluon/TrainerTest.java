@@ -86,10 +86,13 @@ class TrainerTest {
     try (var net = Dense.of(100).inUnits(100).noBias();
         var trainer = new Trainer(net.parameters(), Adam.of(1e-3))) {
       net.initialize(Initializer.xavier());
-      Autograd.record(() -> net.apply(NDArray.ones(1, 100)).sum()).backward();
+      // Closed here, or a garbage collection could free them between the two counts.
+      try (var _ = Scope.open()) {
+        Autograd.record(() -> net.apply(NDArray.ones(1, 100)).sum()).backward();
+      }
       long before = liveBytes();
       trainer.step(1);
-      assertEquals(2, (liveBytes() - before) / (100 * 100 * Float.BYTES));
+      assertEquals(2 * 100 * 100 * Float.BYTES, liveBytes() - before);
     }
   }
 
