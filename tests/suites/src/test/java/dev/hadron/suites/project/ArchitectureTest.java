@@ -195,7 +195,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheOneDnnBackEndKnowsJavaCppAndOnlyTwoClassesTheVectorApi() {
+  void onlyTheOneDnnBackEndKnowsJavaCpp() {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.hadron.dnnl..")
@@ -203,12 +203,22 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage("org.bytedeco..")
         .check(CLASSES);
+  }
+
+  /** The module is optional, so what needs it is reached only through a class loaded by name. */
+  @Test
+  void onlyTheClassesBehindTheSimdLoaderKnowTheVectorApi() {
+    String behindTheLoader =
+        ".*\\.simd\\.(Vector(Simd|LayerLoops|Patches|PowerLoop)|WarmingLoops)(\\$.*)?";
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.Vector(Simd|LayerLoops|PowerLoop)")
+        .haveNameNotMatching(behindTheLoader)
         .should()
         .dependOnClassesThat()
         .resideInAPackage("jdk.incubator.vector")
+        .orShould()
+        .dependOnClassesThat()
+        .haveNameMatching(behindTheLoader)
         .check(CLASSES);
   }
 }
