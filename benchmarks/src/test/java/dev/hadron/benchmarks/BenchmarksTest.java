@@ -9,6 +9,7 @@ import dev.hadron.testing.Scoped;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Scoped
@@ -40,6 +41,7 @@ class BenchmarksTest {
   }
 
   @Test
+  @Tag("slow")
   void aWorkloadThatFailsDoesNotStopTheNext() {
     Memory.setBudget(Context.cpu(9), 1024); // no other test uses this device
     assertEquals(

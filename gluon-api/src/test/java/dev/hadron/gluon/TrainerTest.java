@@ -38,6 +38,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Scoped
@@ -97,6 +98,7 @@ class TrainerTest {
   }
 
   @EverySetup
+  @Tag("slow")
   void liveBytesAreTheSameAfterStep10AndStep1000() {
     CallSite.enable(false); // the kit restores this; a thousand steps need no stack traces
     NDArray x = Sampling.normal(0, 1, Shape.of(2, 1, 8, 8));

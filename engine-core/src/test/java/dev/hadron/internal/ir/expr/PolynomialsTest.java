@@ -11,6 +11,7 @@ import dev.hadron.internal.jvm.tile.Tile;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +38,7 @@ class PolynomialsTest {
   /** Every 2,039th float32, of both signs and all exponents. */
   @ParameterizedTest
   @MethodSource("functions")
+  @Tag("slow")
   void isAccurateOverAllOfFloat32(Fn fn) {
     float[] x = new float[Tile.SIZE];
     for (long bits = 0; bits < 1L << 32; ) {

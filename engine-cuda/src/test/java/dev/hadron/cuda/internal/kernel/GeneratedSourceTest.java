@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +44,7 @@ class GeneratedSourceTest {
 
   @ParameterizedTest
   @ValueSource(ints = {75, 90})
+  @Tag("slow")
   void nvidiasCompilerTakesEveryKindOfKernel(int capability) {
     var compiler =
         new KernelCompiler(

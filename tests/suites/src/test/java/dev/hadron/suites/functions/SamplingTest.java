@@ -29,6 +29,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -221,6 +222,7 @@ class SamplingTest {
   /** The naive engine and the two back ends cut the work among other threads. */
   @ParameterizedTest
   @MethodSource("laws")
+  @Tag("slow")
   void oneSeedGivesTheSameNumbersEverywhere(Law law) {
     OperatorCheck.of(_ -> List.of(law.sampler.get()), List.of())
         .within(Tolerance.EXACT)

@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each of cuDNN's paths is taken, and gives the CPU's values and gradients. */
 @OnCuda
+@Tag("slow")
 class CudnnPathsTest {
   private static void assertTakes(
       String implementations,

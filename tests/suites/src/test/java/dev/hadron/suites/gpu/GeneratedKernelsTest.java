@@ -35,12 +35,14 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The generated kernels against the CPU's, at the sizes where their shapes change. */
 @OnCuda
+@Tag("slow")
 class GeneratedKernelsTest {
   private static final Tolerance SINGLE = Tolerance.of(DType.FLOAT32);
 

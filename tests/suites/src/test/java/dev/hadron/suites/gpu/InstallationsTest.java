@@ -32,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Machines and settings that differ, each in a JVM of its own. */
 @OnCuda
 @Tag("emulator")
+@Tag("slow")
 class InstallationsTest {
   @TempDir Path folder;
 

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -234,6 +235,7 @@ class SymbolTest {
   }
 
   @Test
+  @Tag("slow")
   void aLongRecordingNeedsNoDeepStack() {
     NDArray x = NDArray.scalar(0);
     x.attachGrad();

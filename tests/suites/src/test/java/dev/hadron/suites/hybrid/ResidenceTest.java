@@ -32,6 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Calls that keep their arena and their plans between runs. */
@@ -197,6 +198,7 @@ class ResidenceTest {
   }
 
   @Test
+  @Tag("slow")
   void keptPlansOutliveTheSharedCaches() {
     List<NDArray> inputs = operands(4);
     inputs.get(1).attachGrad();

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
@@ -44,6 +45,7 @@ class LifetimeTest {
   }
 
   @EverySetup
+  @Tag("slow")
   void valuesThatNobodyCanReachDoNotPileUpInALongScope() {
     Memory.setBudget(Context.cpu(), Functions.liveBytes() + 32 * MEGABYTE);
     try (var _ = Scope.open()) {

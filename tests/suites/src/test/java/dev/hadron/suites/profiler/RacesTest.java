@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -127,6 +128,7 @@ class RacesTest {
   }
 
   @Test
+  @Tag("slow")
   void aThreadSwitchesItAThousandTimesDuringTraining() {
     Sampling.seed(1);
     var losses = new ArrayList<Double>();

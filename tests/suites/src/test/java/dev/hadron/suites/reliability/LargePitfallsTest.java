@@ -51,6 +51,7 @@ import org.junit.jupiter.api.io.TempDir;
 @HadronTest
 @Tag("project")
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
+@Tag("slow")
 class LargePitfallsTest {
   private static final boolean FULL_SIZE = Boolean.getBoolean("hadron.test.fullSize");
   private static final int MEGABYTE = 1 << 20;
